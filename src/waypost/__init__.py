@@ -1,0 +1,3 @@
+"""Handoff and reviewed memory for AI coding agents."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,20 @@
+"""The `waypost` program."""
+
+import sys
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    # A hook runs on every tool call, so it goes around the command line parser and all that it imports.
+    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        from waypost.hooks.entry import run_hook
+
+        run_hook(arguments[1:])
+
+    from waypost.cli.main import run_command
+
+    return run_command(arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Connecting coding clients to a project, checking the connection, and undoing it."""

@@ -1,0 +1,1 @@
+"""What every feature shares: one of each kind of plumbing."""

@@ -1,0 +1,41 @@
+"""Who is calling. A door decides this; no argument can."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from waypost.base.record import Record
+
+# The variables that each client sets in the commands it runs: (client, its markers, the one that holds the session).
+_MARKERS = (
+    ("codex", ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_VERSION", "CODEX_SANDBOX"), "CODEX_THREAD_ID"),
+    ("gemini", ("GEMINI_CLI",), "GEMINI_SESSION_ID"),
+    ("copilot", ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), "COPILOT_AGENT_SESSION_ID"),
+    ("opencode", ("OPENCODE", "OPENCODE_PID"), ""),
+    ("claude", ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"), "CLAUDE_CODE_SESSION_ID"),
+    ("cursor", ("CURSOR_AGENT",), ""),
+    ("agent", ("AI_AGENT", "AGENT"), ""),
+)
+
+
+class Caller(Record):
+    is_person: bool
+    client: str
+    session: str = ""
+    """The client's session id, where it is known."""
+
+
+def marked_agent() -> Caller | None:
+    for client, markers, session in _MARKERS:
+        if any(os.environ.get(marker) for marker in markers):
+            return Caller(False, client, os.environ.get(session, ""))
+    return None
+
+
+def command_line_caller() -> Caller:
+    if agent := marked_agent():
+        return agent
+    at_terminal = any(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    is_person = at_terminal or os.environ.get("WAYPOST_CALLER", "").lower() == "person"
+    return Caller(is_person, "person" if is_person else "script")

@@ -1,0 +1,71 @@
+"""Reading and writing whole files."""
+
+from __future__ import annotations
+
+import os
+
+from waypost.base.errors import Refused
+from waypost.base.project import Project
+
+MEGABYTE = 1 << 20
+
+
+def read_text(path: str | int, name: str, limit: int = MEGABYTE) -> str:
+    """A file that a person may have saved, without its BOM or carriage returns. Errors call it `name`."""
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read(limit + 1)
+    except UnicodeDecodeError:
+        raise Refused(f"{name}: not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise Refused(f"{name}: {error.strerror}.") from None
+    if len(text) > limit:
+        raise Refused(f"{name}: longer than the limit of {limit:,} characters. Split or shorten it.")
+    return text
+
+
+def write_in_project(project: Project, path: str, text: str, *, mode: int = 0o666) -> None:
+    write_atomically(project.confine(path), text.encode(errors="replace"), mode=mode)
+
+
+def write_atomically(path: str, content: bytes, *, mode: int = 0o600) -> None:
+    """Readers see the old content or the new, even after a kill. An existing file keeps its permissions."""
+    folder = os.path.dirname(path)
+    draft = os.path.join(folder, f".{os.urandom(6).hex()}.tmp")
+    if not os.path.isdir(folder):
+        os.makedirs(folder, mode=0o700 if mode == 0o600 else 0o777, exist_ok=True)
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+        if os.path.exists(path):
+            os.chmod(draft, os.stat(path).st_mode)
+        os.replace(draft, path)
+    except OSError:
+        remove(draft)
+        raise
+
+
+def remove(path: str) -> None:
+    """Delete a file that another process may have deleted first."""
+    try:  # noqa: SIM105 - contextlib is too slow to import in a hook
+        os.unlink(path)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+
+
+def names_in(folder: str) -> list[str]:
+    """The visible entries of a folder that may not exist."""
+    try:
+        return [name for name in os.listdir(folder) if not name.startswith(".")]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def tail(path: str, size: int) -> bytes:
+    """The last bytes of a file that may not exist. The first line may be partial."""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
+            return file.read(size)
+    except OSError:
+        return b""

@@ -1,0 +1,115 @@
+"""Removing secrets from text before it is stored."""
+
+from __future__ import annotations
+
+import os
+import re
+
+MASK = "[redacted]"
+
+_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "cookie", "dsn")
+_NAME = (
+    r"(?:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|credentials?|[_.-]auth|[_.-]dsn"
+    r"|(?:api|access|account|private|secret|signing|encryption|master|license|client|app)[_. -]?key|(?-i:_KEY))"
+    r"(?:[_-]?(?:key|base|value|\d+))?"
+)
+# A reference to a secret, a type or a count is not a secret.
+_HARMLESS = (
+    r"(?!\$[{(A-Z]|[<{\[(=]|(?:none|null|nil|true|false|undefined|str|string|int|bool|required)\b(?![\w@!#-])"
+    r"|\d{1,5}(?![\w@!#-])|[a-z_.]{1,60}[(\[]|(?:process\.env|self|settings|config)\.)"
+)
+_VALUE = rf"""(?:"{_HARMLESS}([^"\n]{{3,500}})"|'{_HARMLESS}([^'\n]{{3,500}})'|["']?{_HARMLESS}([^\s"',;]{{4,}}))"""
+
+# Each rule is (cues, pattern); the group that matched is the secret. Compiling every pattern takes longer than a
+# hook may run, so a pattern is compiled only when one of its cues occurs in the lower-cased text.
+_RULES: tuple[tuple[tuple[str, ...], str], ...] = (
+    (("private key",), r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END[A-Z ]+-----|\Z))"),
+    (("akia", "asia"), r"\b(A[KS]IA[A-Z0-9]{16})\b"),
+    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\b((?:gh[pousr]|github_pat)_\w{20,})"),
+    (("sk-", "glpat-", "pypi-", "xai-"), r"\b((?:sk|glpat|pypi|xai)-(?=[\w-]{0,200}[\dA-Z])[\w-]{20,})"),
+    (("k_live_", "k_test_", "whsec_"), r"\b((?:[sr]k_(?:live|test)|whsec)_\w{12,})"),
+    (("xox", "xapp-"), r"\b((?:xox[a-z]|xapp)-[\w-]{10,})"),
+    (("aiza", "ya29.", "gocspx-"), r"\b((?:AIza|ya29\.|GOCSPX-)[\w.-]{20,})"),
+    (("npm_", "hf_", "gsk_", "shpat_", "_v1_", "lin_api"), r"\b((?:npm|hf|gsk|shpat|do._v1|lin_api)_[A-Za-z\d]{30,})"),
+    (("sg.",), r"\b(SG\.[\w-]{16,}\.[\w-]{16,})"),
+    (("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
+    (("hooks.slack.com", "/api/webhooks/"), r"(?:hooks\.slack\.com/\w+/|/api/webhooks/)([\w/-]{16,})"),
+    (("://",), r"://[^\s/:@]{0,100}:(?!\$|\d+/)([^\s/]{1,200})@"),
+    (("authorization",), r"""(?i)authorization["']?\s{0,9}[:=]\s{0,9}["']?(?:[a-z]{1,12} )?(?!\$)([\w.~+/=-]{8,})"""),
+    (("bearer ",), r"(?i)\bbearer (?=[\w.~+/=-]{0,200}\d)([\w.~+/=-]{12,})"),
+    (("cookie:",), r"""(?i)cookie: ([^\n"'=]{1,100}=[^\n"']+)"""),
+    (("curl ",), r""" (?:-u|--user)[ =]?["']?[^\s:]{1,100}:(?!\$)([^\s"']+)"""),
+    (("mysql", "mariadb"), r"\b(?:mysql|mariadb)[^\n|;&]{0,200}? -p(?!\$)(\S{3,})"),
+    (("sshpass", "redis-cli", " login "), r"\b(?:sshpass|redis-cli|login)[^\n|;&]{0,200}? -[pa] (?!\$)(\S{6,})"),
+    (("--pass", "-token ", "-secret ", "-key "), rf"(?i)--[a-z-]{{0,20}}?{_NAME} (?!-){_VALUE}"),
+    (
+        ("password ", "passphrase ", "token ", "secret ", "key "),
+        r"""(?i)\b(?:password|passphrase|token|secret|key)(?: for(?: \S{1,40}){1,3}?)?(?: (?:is|was|to):?)? [`"']?"""
+        r"""(?=[^\s/(]{0,100}\d)(?=[^\s/(]{0,100}[a-z])(?!sha\d|ed25519|base64)([^\s`"'/(\[]{7,})(?![^\s`"'])""",
+    ),
+)
+_ASSIGNMENT = rf"""(?i){_NAME}\\?["']?[ \t]{{0,9}}(?:=>|:=|[:=])[ \t]{{0,9}}\\?{_VALUE}"""
+_SHORTEST_RANDOM = 32
+
+
+def redact(text: str) -> str:
+    lowered = text.lower()
+    for secret in _environment_secrets():
+        text = text.replace(secret, MASK)
+    for cues, pattern in _RULES:
+        if any(cue in lowered for cue in cues):
+            text = re.sub(pattern, _mask_group, text)
+    if ("=" in text or ":" in text) and any(name in lowered for name in _NAMES):
+        text = re.sub(_ASSIGNMENT, _mask_group, text)
+    if any(len(word) >= _SHORTEST_RANDOM and not word.islower() for word in text.split()):
+        text = re.sub(rf"[A-Za-z0-9+/_-]{{{_SHORTEST_RANDOM},}}", _mask_if_random, text)
+    return text
+
+
+def holds_secret(text: str) -> bool:
+    return redact(text) != text
+
+
+def sanitize(text: str, size: int) -> str:
+    """Outside text made fit to store: printable, redacted, and no longer than `size`."""
+    from waypost.base.budget import clip
+
+    if len(text) > 4 * size + 4096:
+        # Whole words go, so that the cut cannot leave half a secret which no rule knows.
+        window = 2 * size + 2048
+        head, end = text[:window].rsplit(None, 1)[:-1], text[-window:].split(None, 1)[1:]
+        return clip(f"{redact(printable(''.join(head)))}\n[…]\n{redact(printable(''.join(end)))}", size).strip()
+    return clip(redact(printable(text)), size).strip()
+
+
+def printable(text: str) -> str:
+    """Without terminal escapes, control characters or lone surrogates."""
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub("\x1b\\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text).encode(errors="replace").decode()
+
+
+def _mask_group(match: re.Match[str]) -> str:
+    start, end = match.span(match.lastindex or 0)
+    return match.string[match.start() : start] + MASK + match.string[end : match.end()]
+
+
+def _mask_if_random(match: re.Match[str]) -> str:
+    """Random base64 changes between lower case, upper case and digits far more often than any name does."""
+    word = match[0]
+    kinds = [letter.islower() + 2 * letter.isupper() + 3 * letter.isdigit() for letter in word if letter.isalnum()]
+    changes = sum(kinds[at] != kinds[at - 1] for at in range(1, len(kinds)))
+    return MASK if len(set(kinds)) == 3 and changes > 0.48 * len(word) else word
+
+
+_known: list[list[str]] = []
+
+
+def _environment_secrets() -> list[str]:
+    """The values of this process's own secret variables, which are recognisable whatever their shape."""
+    if not _known:
+        endings = ("_KEY", "TOKEN", "SECRET", "PASSWORD", "_PASS", "_PAT")
+        values = (os.environ[name] for name in os.environ if name.endswith(endings))
+        _known.append([value for value in values if len(value) >= 10 and not value.isalpha() and value[0] != "/"])
+    return _known[0]

@@ -1,0 +1,75 @@
+"""An operation's parameters as command line arguments."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from waypost.base.errors import Refused
+from waypost.base.files import MEGABYTE, read_text
+from waypost.operations.spec import Operation, Parameter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+_LARGEST_INPUT = 64 * MEGABYTE
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refused(f"{message}. See `{self.prog} --help`.")
+
+
+def parser_for(name: str, operation: Operation) -> argparse.ArgumentParser:
+    parser = _Parser(
+        f"waypost {name}",
+        description=operation.description.replace("%", "%%"),
+        epilog=f"example: {operation.example}",
+        allow_abbrev=False,
+        # With a fixed width, argparse does not import shutil to measure the terminal.
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=100, max_help_position=28),
+    )
+    for parameter in operation.parameters:
+        _add(parser, parameter)
+    if any(parameter.name == "dry_run" for parameter in operation.parameters):
+        parser.add_argument("-y", "--yes", action="store_true", help="do not ask first")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser
+
+
+def parse(name: str, operation: Operation, words: list[str]) -> dict[str, Any]:
+    parser = parser_for(name, operation)
+    # Intermixed parsing lets options stand between words, but mishandles `--`.
+    arguments = vars(parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words))
+    for parameter in operation.parameters:
+        value = arguments[parameter.key]
+        if parameter.annotation == "Words":
+            arguments[parameter.key] = " ".join(value or ())
+        elif value == "-" and parameter.annotation in ("Text", "FileText"):
+            arguments[parameter.key] = read_text(sys.stdin.fileno(), "standard input", _LARGEST_INPUT)
+        elif value is not None and parameter.annotation == "FileText":
+            arguments[parameter.key] = read_text(value, value, _LARGEST_INPUT)
+    return arguments
+
+
+def _add(parser: argparse.ArgumentParser, parameter: Parameter) -> None:
+    options: dict[str, Any] = {"help": parameter.help}
+    if parameter.annotation == "Text":
+        options |= {"metavar": "TEXT", "help": f"{parameter.help}, or - for standard input"}
+    elif parameter.annotation == "FileText":
+        options |= {"metavar": "FILE"}
+    if parameter.positional:
+        if parameter.annotation == "Words" or parameter.type is list:
+            options["nargs"] = "+" if parameter.required else "*"
+        elif not parameter.required:
+            options["nargs"] = "?"
+        parser.add_argument(parameter.key, **options)
+        return
+    if parameter.type is bool:
+        options["action"] = "store_true"
+    elif parameter.type is list:
+        options |= {"action": "append", "help": f"{parameter.help} (may be repeated)"}
+    elif parameter.type is int:
+        options |= {"type": int, "metavar": "N", "help": f"{parameter.help} (default {parameter.default})"}
+    parser.add_argument(f"--{parameter.key.replace('_', '-')}", **options)

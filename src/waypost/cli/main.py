@@ -1,0 +1,112 @@
+"""Running one command, and turning its outcome into output and an exit status."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from waypost import __version__
+from waypost.base.caller import command_line_caller
+from waypost.base.errors import Refused, unknown
+from waypost.base.project import Project
+from waypost.base.record import plain
+from waypost.base.result import Result
+from waypost.cli.arguments import parse
+from waypost.operations.spec import Call, Operation
+from waypost.operations.table import NAMES, load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FINDINGS, REFUSED, BUG, INTERRUPTED = 1, 2, 3, 130
+
+
+def run_command(words: list[str]) -> int:
+    try:
+        return _dispatch(words)
+    except Refused as error:
+        return _fail(words, str(error), REFUSED)
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        from waypost.base.faults import log_fault
+
+        log = log_fault(Project.find("."), f"waypost {words[0]}", error)
+        return _fail(words, f"this is a bug in Waypost ({type(error).__name__}). The details are in {log}", BUG)
+
+
+def _dispatch(words: list[str]) -> int:
+    if words[:1] == ["--json"]:
+        words = [*words[1:], "--json"]
+    if words[:1] == ["--version"]:
+        return _write(f"waypost {__version__}")
+    if words == ["mcp"]:
+        from waypost.mcp.server import serve
+
+        return serve()
+    name = next((name for name in (" ".join(words[:2]), "".join(words[:1])) if name in NAMES), None)
+    if name is None:
+        return _explain(words)
+    operation = load(name)
+    arguments = parse(name, operation, words[len(name.split()) :])
+    as_json, agreed = arguments.pop("json"), arguments.pop("yes", True)
+    call = Call(command_line_caller(), os.getcwd())
+    if not (agreed or as_json or arguments["dry_run"] or _confirmed(operation, call, arguments)):
+        return _write("Nothing was changed.")
+    result = operation.run(call, arguments)
+    _write(json.dumps(plain(result), ensure_ascii=False) if as_json else result.render())
+    if call.caller.client not in ("person", "script"):
+        _note_context_use(name, call, result)
+    return FINDINGS if result.has_findings() else 0
+
+
+def _explain(words: list[str]) -> int:
+    from waypost.cli.help import DOORS, overview
+
+    first = words[0] if words else "help"
+    if first == "help" and words[1:]:
+        return _dispatch([*words[1:], "--help"])
+    if first in ("help", "-h", "--help", "--json"):
+        return _write(overview())
+    family = [name for name in NAMES if name.startswith(f"{first} ")]
+    if (family or first in DOORS) and words[1:] in ([], ["-h"], ["--help"]):
+        return _write(overview(first))
+    if first in DOORS:
+        raise Refused(f"`waypost {first}` takes no arguments.")
+    raise unknown("command", " ".join(words[: 2 if family else 1]), family or [*NAMES, *DOORS])
+
+
+def _confirmed(operation: Operation, call: Call, arguments: dict[str, Any]) -> bool:
+    if not (call.caller.is_person and sys.stdin.isatty()):
+        return True
+    _write(operation.run(call, arguments | {"dry_run": True}).render())
+    try:
+        return input("Go ahead? [Y/n] ").strip().lower() in ("", "y", "yes")
+    except EOFError:
+        return False
+
+
+def _note_context_use(name: str, call: Call, result: Result) -> None:
+    from waypost.journal.queue import record_shown
+
+    project = Project.find(call.cwd)
+    if project and project.is_set_up() and os.access(project.root, os.W_OK):
+        record_shown(project, f"command {name}", result.render(), call.caller.client, call.caller.session)
+
+
+def _fail(words: list[str], message: str, status: int) -> int:
+    if "--json" in words:
+        _write(json.dumps({"error": message}))
+    print(f"waypost: {message}", file=sys.stderr)
+    return status
+
+
+def _write(text: str) -> int:
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+    sys.stdout.flush()
+    return 0

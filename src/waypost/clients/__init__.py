@@ -1,0 +1,1 @@
+"""What each coding client says and stores, turned into neutral events."""

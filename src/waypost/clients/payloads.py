@@ -1,0 +1,193 @@
+"""Hook payloads in, hook replies out."""
+
+from __future__ import annotations
+
+import os
+
+from waypost.base.jsonlines import as_object, dig, first, text_at
+from waypost.base.record import Record
+from waypost.clients import homes
+from waypost.clients.events import INTERRUPTED, Event, why_it_failed
+from waypost.clients.tools import call_finished, call_started, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_CLAUDE_STYLE = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before",
+    "PostToolUse": "after",
+    "PreCompact": "compact",
+    "Stop": "stop",
+    "SessionEnd": "end",
+}
+
+# The events that Waypost listens to, by each client's own name for them.
+HOOKS: dict[str, dict[str, str]] = {
+    "claude": _CLAUDE_STYLE | {"PostToolUseFailure": "failed", "StopFailure": "error"},
+    "codex": _CLAUDE_STYLE | {"Interrupt": "interrupt"},
+    # PreCompress is left out: it fires before every request, compaction or not.
+    "gemini": {
+        "SessionStart": "start",
+        "BeforeAgent": "prompt",
+        "BeforeTool": "before",
+        "AfterTool": "after",
+        "AfterAgent": "stop",
+        "SessionEnd": "end",
+    },
+    "copilot": {
+        "sessionStart": "start",
+        "userPromptSubmitted": "prompt",
+        "preToolUse": "before",
+        "postToolUse": "after",
+        "postToolUseFailure": "failed",
+        "preCompact": "compact",
+        "errorOccurred": "error",
+        "agentStop": "stop",
+        "sessionEnd": "end",
+    },
+    "opencode": {
+        "session.created": "start",
+        "chat.message": "prompt",
+        "tool.execute.before": "before",
+        "tool.execute.after": "after",
+        "experimental.session.compacting": "compact",
+        "session.compacted": "compacted",
+        "session.error": "error",
+        "session.idle": "stop",
+    },
+    "cursor": {
+        "sessionStart": "start",
+        "beforeSubmitPrompt": "prompt",
+        "preToolUse": "before",
+        "postToolUse": "after",
+        "postToolUseFailure": "failed",
+        "afterAgentResponse": "said",
+        "preCompact": "compact",
+        "stop": "stop",
+        "sessionEnd": "end",
+    },
+}
+
+
+class Hook(Record):
+    """One firing of a client's hook."""
+
+    client: str
+    name: str
+    moment: str
+    session: str
+    listener: str
+    """Whose context a reply lands in: the session, or one of its subagents."""
+    cwd: str
+    transcript: str
+    payload: dict[str, Any]
+
+    def takes_context(self) -> bool:
+        if self.client == "cursor":
+            return self.moment in ("start", "after")
+        return self.moment in ("start", "compacted", "prompt", "after") or (self.moment, self.client) == (
+            "failed",
+            "claude",
+        )
+
+    def reply(self, context: str) -> dict[str, Any]:
+        """No one shape works in every client, and Codex drops a reply that holds two."""
+        if self.client in ("copilot", "opencode"):
+            return {"additionalContext": context}
+        if self.client == "cursor":
+            return {"additional_context": context}
+        return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
+
+
+def read_hook(client: str, name: str, payload: dict[str, Any]) -> Hook | None:
+    """None for an event that Waypost does not listen to."""
+    moment = HOOKS.get(client, {}).get(name)
+    if not moment:
+        return None
+    if client == "claude":  # Cursor and Copilot run Claude Code's hooks too
+        if "cursor_version" in payload:
+            client = "cursor"
+        elif "timestamp" in payload and os.environ.get("COPILOT_CLI"):
+            client = "copilot"
+    if client == "opencode":
+        payload = _flatten_opencode(payload)
+    session = text_at(payload, "conversation_id", "session_id", "sessionId", "sessionID") or f"{client}-unnamed"
+    roots = payload.get("workspace_roots")
+    cwd = text_at(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else "")
+    transcript = text_at(payload, "transcript_path", "transcriptPath") or homes.transcript_of(client, session)
+    listener = session + text_at(payload, "agent_id")
+    return Hook(
+        client, name, moment, session, listener, cwd if os.path.isdir(cwd) else os.getcwd(), transcript, payload
+    )
+
+
+def event_of(hook: Hook) -> Event | None:
+    event = _tool_event(hook) if hook.moment in ("before", "after", "failed") else _session_event(hook)
+    if event:
+        event.client, event.session = hook.client, hook.session
+        if hook.transcript and event.kind in ("start", "prompt", "stop"):
+            event.data["transcript"] = hook.transcript
+    return event
+
+
+def unquote_opencode(prompt: str) -> str:
+    """`opencode run` wraps a prompt that has spaces in literal quotes."""
+    return prompt[1:-1].replace('\\"', '"') if prompt[:1] == prompt[-1:] == '"' and " " in prompt else prompt
+
+
+def _session_event(hook: Hook) -> Event:
+    payload = hook.payload
+    match hook.moment:
+        case "start":
+            return Event("start", text_at(payload, "source"))
+        case "compacted":
+            return Event("start", "compact")
+        case "prompt":
+            return Event("prompt", text_at(payload, "prompt"))
+        case "said":
+            return Event("said", text_at(payload, "text"))
+        case "compact":
+            return Event("compact")
+        case "end":
+            return Event("end")
+        case "stop" if payload.get("status") not in ("aborted", "error"):
+            return Event("stop", text_at(payload, "last_assistant_message", "prompt_response"))
+    error = text_of(dig(payload, "error", "data") or payload.get("error"))
+    if hook.moment == "interrupt" or payload.get("status") == "aborted" or "aborted" in error.lower():
+        return Event("error", INTERRUPTED)
+    return Event("error", why_it_failed(error))
+
+
+def _tool_event(hook: Hook) -> Event | None:
+    payload = hook.payload
+    tool = text_at(payload, "tool_name", "toolName", "tool")
+    arguments = first(payload, "tool_input", "toolArgs", "args")
+    call = text_at(payload, "tool_use_id", "callID")
+    if hook.moment == "before":
+        # Noting a call to Waypost's own MCP server tells that server which session is calling.
+        return Event("tool", tool, call=call) if "waypost" in tool else call_started(tool, arguments, call)
+    if hook.moment == "failed":
+        event = call_finished(tool, arguments, first(payload, "error", "error_message"), call, failed=True)
+        if payload.get("is_interrupt"):
+            event.exit = None
+        return event
+    result = first(payload, "tool_response", "toolResult", "tool_result", "tool_output")
+    event = call_finished(tool, arguments, as_object(result) or result if hook.client == "cursor" else result, call)
+    if hook.client == "codex" and event.kind == "ran":
+        from waypost.clients.gauges import codex_exit_status
+
+        event.exit = codex_exit_status(hook.transcript, call)
+    return event
+
+
+def _flatten_opencode(payload: dict[str, Any]) -> dict[str, Any]:
+    """A plugin hook has two arguments, and an event has properties."""
+    output = as_object(payload.get("output"))
+    flat = payload | as_object(payload.get("properties")) | as_object(payload.get("input"))
+    flat.setdefault("args", output.get("args"))
+    parts = output.get("parts")
+    typed = [part for part in parts if not dig(part, "synthetic")] if isinstance(parts, list) else []
+    return flat | {"tool_response": output, "prompt": unquote_opencode(text_of(typed))}

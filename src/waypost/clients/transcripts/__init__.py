@@ -1,0 +1,1 @@
+"""Readers for the session records that clients keep in the home folder."""

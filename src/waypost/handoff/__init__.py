@@ -1,0 +1,1 @@
+"""Tasks folded from the journal, and the brief that hands one to the next agent."""

@@ -1,0 +1,82 @@
+"""The brief: a task, checked against git, with the knowledge that bears on it."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+
+from waypost.base.budget import fit
+from waypost.base.clock import stamp
+from waypost.base.files import write_in_project
+from waypost.base.project import Project
+from waypost.base.result import Result
+from waypost.handoff import sections
+from waypost.handoff.backfill import with_last_moments
+from waypost.handoff.board import Board, likeliest
+from waypost.handoff.changes import Change, Changes, changes_of
+from waypost.handoff.task import STOPPED, Task
+from waypost.memory.library import Library
+
+LIMIT = 5_600
+"""Leaves room under 6,000 characters for a nudge, or for the heading of `status.md`."""
+STATUS_FILE = ".waypost/status.md"
+_MOST_FILES = 200
+_MORE_TO_DO = r"(?i)\?|\b(?:next|remain\w*|todo|still|not yet|then)\b"
+
+
+class Brief(Result):
+    text: str
+    """Empty when there is no task and no knowledge."""
+    task: Task | None = None
+    files: list[Change] = []
+    others: list[str] = []
+    """The ids of the other open tasks on this branch."""
+
+    def render(self) -> str:
+        return self.text or "No task is recorded on this branch yet."
+
+
+def brief_of(board: Board, chosen: Task | None = None, *, own: bool = False, leave_out: Task | None = None) -> Brief:
+    """The brief for a task, by default the one that "continue" means here. With `own`, for the agent that has it."""
+    project, tasks = board.project, board.here()
+    task = chosen or likeliest([task for task in tasks if task is not leave_out]) or leave_out
+    others = [other for other in tasks if other is not task and other is not leave_out]
+    changes = Changes([], 0)
+    parts = []
+    if task:
+        task = with_last_moments(board, task)
+        changes = changes_of(project, task, others)
+        if not chosen and _looks_finished(task, changes):
+            parts, changes = [sections.looks_finished(task)], Changes([], 0)
+        else:
+            branch = project.branch() if any(other.id == task.id for other in tasks) else task.branch
+            parts = sections.of_task(task, changes, branch, own=own and chosen is not None)
+    touched = [change.path for change in changes.files[:_MOST_FILES]] + (task.read[::-1] if task else [])
+    parts += sections.of_knowledge(Library(project), touched)
+    parts += sections.of_other_tasks(others, None if tasks else _latest_elsewhere(board))
+    still_open = [other.id for other in others if other.summary is None]
+    return Brief(fit(parts, LIMIT), task, changes.files, still_open)
+
+
+def publish(project: Project, brief: Brief) -> None:
+    """Keep the brief as a file, for agents that can only read files."""
+    if os.path.isdir(project.folder):
+        heading = f"<!-- Written by Waypost at {stamp(time.time())}. `waypost resume` gives the current state. -->"
+        write_in_project(project, STATUS_FILE, f"{heading}\n{brief.render()}\n", mode=0o600)
+
+
+def _looks_finished(task: Task, changes: Changes) -> bool:
+    """The agent stopped by itself with its work committed, and nothing says that more was to come."""
+    return (
+        task.ending == STOPPED
+        and bool(changes.files)
+        and all(change.state == "committed" for change in changes.files)
+        and all(step["status"] == "done" for step in task.plan)
+        and all(failure["passed_later"] for failure in task.failures.values())
+        and not (task.next or task.running or re.search(_MORE_TO_DO, task.last_words))
+    )
+
+
+def _latest_elsewhere(board: Board) -> Task | None:
+    return likeliest(board.on_branch(board.project.worktree, ""))

@@ -1,0 +1,162 @@
+"""A task: everything that the next agent needs, folded from events and bounded however long the work runs."""
+
+from __future__ import annotations
+
+from waypost.base.record import Record
+from waypost.clients.events import Event
+from waypost.handoff import plans, prompts
+from waypost.journal.digest import has_failed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_FOLLOW_UPS = 40
+_MOST_NOTES = 20
+_MOST_FILES = 300
+_ENOUGH_COMMANDS = 5
+# For these, exit status 1 is an answer ("no match", "they differ") and not a failure.
+_PROBES = ("grep ", "rg ", "test ", "[ ", "diff ", "which ", "command -v ", "pgrep ", "git diff ", "git grep ", "cmp ")
+
+STOPPED = "it ended its turn"
+CLOSED = "its session closed in the middle of a turn"
+
+
+class Task(Record):
+    id: str
+    worktree: str
+    branch: str
+    started: float
+    updated: float = 0
+    base: str = ""
+    """The commit that the work started from, where a hook saw it."""
+    sessions: list[str] = []
+    """The most recently active is last."""
+    client: str = ""
+    request: str = ""
+    follow_ups: list[str] = []
+    follow_ups_dropped: int = 0
+    goal: str = ""
+    plan: list[plans.Step] = []
+    decisions: list[str] = []
+    dead_ends: list[str] = []
+    next: str = ""
+    last_words: str = ""
+    last_words_at: float = 0
+    edited: list[str] = []
+    read: list[str] = []
+    commands: int = 0
+    failures: dict[str, dict[str, Any]] = {}
+    """By command: `exit`, `lines` and `passed_later`. The latest is last."""
+    failures_dropped: int = 0
+    running: dict[str, str] = {}
+    """Commands that began and have no known end, with the session of each."""
+    ending: str = ""
+    """Why the last agent stopped. Empty while it works, and after a kill."""
+    summary: str | None = None
+    """Set by `done`."""
+
+    @property
+    def title(self) -> str:
+        return self.request or self.goal or "(no request was recorded)"
+
+    def has_progress(self) -> bool:
+        return bool(self.edited or self.plan or self.goal or self.next or self.failures or len(self.sessions) > 1)
+
+    def is_only_a_question(self) -> bool:
+        """Asked and answered with nothing changed or left broken, so "continue" does not mean this task."""
+        return self.ending == STOPPED and not self.has_progress() and self.commands < _ENOUGH_COMMANDS
+
+    def apply(self, event: Event) -> None:
+        if event.kind not in ("end", "pick"):
+            self.updated = max(self.updated, event.at)
+        if event.kind in ("prompt", "running", "ran", "edit", "pick"):
+            self.branch = event.branch or self.branch
+        if event.kind in ("prompt", "running", "ran", "read", "edit", "plan", "said", "stop", "error"):
+            self.client, self.ending = event.client, ""
+            self.sessions = _with_latest(self.sessions, [event.session], _MOST_NOTES)
+        self.client = self.client or event.client
+        match event.kind:
+            case "prompt":
+                self._hear(event.text)
+            case "said" | "stop":
+                self._note_words(event)
+            case "running":
+                self.running = dict([*self.running.items(), (same_command(event.text), event.session)][-5:])
+            case "ran":
+                self._note_command(event)
+            case "read":
+                self.read = _with_latest(self.read, event.paths, _MOST_NOTES)
+            case "edit":
+                self.edited = _with_latest(self.edited, event.paths, _MOST_FILES)
+            case "plan":
+                self.plan = plans.changed(self.plan, event.data)
+            case "error":
+                self.ending = event.text
+            case "end" if self.sessions[-1:] == [event.session]:
+                self.ending = self.ending or CLOSED
+            case "checkpoint":
+                self._note_checkpoint(event)
+            case "done":
+                self.summary = event.text
+
+    def _hear(self, prompt: str) -> None:
+        added = prompts.continuation(prompt)
+        names_us = added is not None and len(added) == 1 and self.answers_to(added[0])
+        if added == [] or names_us or prompts.says_nothing(prompt) or prompt == self.request:
+            return
+        if not self.request and not self.goal:
+            self.request = prompt
+            return
+        self.follow_ups = _with_latest(self.follow_ups, [prompt], _MOST_FOLLOW_UPS + 1)
+        if len(self.follow_ups) > _MOST_FOLLOW_UPS:
+            plain = (text for text in self.follow_ups[:-5] if not prompts.corrects(text))
+            self.follow_ups.remove(next(plain, self.follow_ups[0]))
+            self.follow_ups_dropped += 1
+
+    def answers_to(self, name: str) -> bool:
+        return len(name) >= 4 and any(known.lower().startswith(name.lower()) for known in (self.id, *self.sessions))
+
+    def _note_words(self, event: Event) -> None:
+        if event.text:
+            self.last_words, self.last_words_at = event.text, event.at
+        if event.kind == "stop":
+            self.ending = STOPPED
+            # A command still open when the turn ends was refused or sent to the background, not cut off.
+            self.running = {command: by for command, by in self.running.items() if by != event.session}
+
+    def _note_command(self, event: Event) -> None:
+        command = same_command(event.text)
+        self.commands += 1
+        self.read = _with_latest(self.read, event.paths, _MOST_NOTES)
+        if event.exit is None:
+            return
+        self.running.pop(command, None)
+        if not has_failed(event):
+            for failed, failure in self.failures.items():
+                # A filter may hide a failure, so `make | tail` passing says nothing for `make`; the reverse holds.
+                if failed == command or failed.startswith(f"{command} |"):
+                    failure["passed_later"] = True
+        elif not (event.exit == 1 and command.startswith(_PROBES)):
+            self.failures.pop(command, None)
+            self.failures[command] = {"exit": event.exit, "lines": event.output, "passed_later": False}
+            if len(self.failures) > _MOST_NOTES:
+                settled = (failed for failed, failure in self.failures.items() if failure["passed_later"])
+                del self.failures[next(settled, next(iter(self.failures)))]
+                self.failures_dropped += 1
+
+    def _note_checkpoint(self, event: Event) -> None:
+        notes = event.data
+        self.goal = notes["goal"] or self.goal
+        self.next = notes["next"] or self.next
+        self.plan = plans.written(notes["steps"]) or self.plan
+        self.decisions = _with_latest(self.decisions, notes["decisions"], 2 * _MOST_NOTES)
+        self.dead_ends = _with_latest(self.dead_ends, notes["dead_ends"], 2 * _MOST_NOTES)
+
+
+def _with_latest(items: list[str], new: list[str], most: int) -> list[str]:
+    return [*(item for item in items if item not in new), *new][-most:] if new else items
+
+
+def same_command(command: str) -> str:
+    return command.replace(" 2>&1", "").strip()

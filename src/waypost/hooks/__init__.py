@@ -1,0 +1,1 @@
+"""The hook door: one short process for each event of a coding client."""

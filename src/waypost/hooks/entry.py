@@ -1,0 +1,76 @@
+"""`waypost hook CLIENT EVENT`. Whatever happens here, the agent goes on."""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+import sys
+import time
+
+from waypost.base.errors import Refused
+from waypost.base.project import Project
+from waypost.clients.payloads import HOOKS, Hook, read_hook
+from waypost.hooks.respond import respond
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+_DEADLINE = 8
+_LARGEST_PAYLOAD = 128 << 20
+
+
+def run_hook(arguments: list[str]) -> NoReturn:
+    _thread.start_new_thread(_give_up_in_time, (arguments,))
+    project = None
+    try:
+        hook = _read_stdin(arguments)
+        project = Project.find(hook.cwd)
+        if project and project.is_set_up() and not _is_echo(project, hook, arguments[0]):
+            context = "Waypost is listening." if os.environ.get("WAYPOST_PROBE") else respond(project, hook)
+            if context:
+                sys.stdout.write(json.dumps(hook.reply(context)))
+                sys.stdout.flush()
+    except BaseException as error:
+        _log(project, arguments, error)
+    finally:
+        # Skipping the interpreter's teardown saves a tenth of the hook's time.
+        os._exit(0)
+
+
+def _read_stdin(arguments: list[str]) -> Hook:
+    if len(arguments) != 2 or sys.stdin.isatty():
+        print(f"usage: waypost hook {{{','.join(HOOKS)}}} EVENT < payload.json", file=sys.stderr, flush=True)
+        os._exit(0)
+    raw = sys.stdin.buffer.read(_LARGEST_PAYLOAD + 1)
+    if len(raw) > _LARGEST_PAYLOAD:
+        raise Refused(f"the payload is over {_LARGEST_PAYLOAD >> 20} MB")
+    payload = json.loads(raw.decode("utf-8-sig", errors="replace"))
+    if not isinstance(payload, dict):
+        raise Refused("the payload is not a JSON object")
+    return read_hook(arguments[0], arguments[1], payload) or os._exit(0)
+
+
+def _is_echo(project: Project, hook: Hook, configured_for: str) -> bool:
+    """Copilot and Cursor also run Claude Code's hooks. Where they have their own, each event would count twice."""
+    if hook.client == configured_for:
+        return False
+    from waypost.base.files import MEGABYTE, tail
+
+    own_hooks = ".cursor/hooks.json" if hook.client == "cursor" else ".github/hooks/waypost.json"
+    return f"waypost hook {hook.client} ".encode() in tail(os.path.join(project.root, own_hooks), MEGABYTE)
+
+
+def _give_up_in_time(arguments: list[str]) -> None:
+    time.sleep(_DEADLINE)
+    _log(None, arguments, TimeoutError(f"gave up after {_DEADLINE} s"))
+    os._exit(0)
+
+
+def _log(project: Project | None, arguments: list[str], error: BaseException) -> None:
+    from waypost.base.faults import log_fault
+
+    project = project or Project.find(os.getcwd())
+    if project and project.is_set_up():
+        log_fault(project, " ".join(["hook", *arguments]), error)

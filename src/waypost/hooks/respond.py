@@ -1,0 +1,90 @@
+"""What a hook does: record the event, and decide what the agent should be told."""
+
+from __future__ import annotations
+
+from waypost.base.files import names_in
+from waypost.base.project import Project
+from waypost.clients.events import Event
+from waypost.clients.gauges import context_use
+from waypost.clients.payloads import Hook, event_of
+from waypost.hooks.markers import Markers
+from waypost.journal.digest import has_failed
+from waypost.journal.queue import queue_of, record, record_shown
+from waypost.memory.scope_table import edition_covering
+
+_LONGEST_QUEUE = 100
+_NEARLY_FULL = 0.8
+_SAVE = "Save what is not in the files yet: call Waypost's `checkpoint` with your decisions, dead ends and next step."
+
+
+def respond(project: Project, hook: Hook) -> str:
+    """The text to add to the agent's context. A tool call with nothing in scope imports nothing more."""
+    event = event_of(hook)
+    if event is None:
+        return ""
+    if event.kind in ("start", "prompt"):
+        from waypost.hooks import turns
+
+        told = turns.begin(project, hook, event)
+    else:
+        record(project, event, hook.cwd)
+        told = _after_tool(project, hook, event) if hook.takes_context() else {}
+        _keep_up(project, hook, event)
+    if hook.takes_context():
+        told["nudge"] = _nudge(project, hook, compacted="brief after compaction" in told)
+    for what, text in told.items():
+        if text:
+            record_shown(project, what, text, hook.client, hook.session)
+    return "\n\n".join(filter(None, told.values()))
+
+
+def _after_tool(project: Project, hook: Hook, event: Event) -> dict[str, str]:
+    markers, told = Markers(project, hook.listener), {}
+    if _was_compacted(hook, markers):
+        from waypost.hooks import turns
+
+        told = turns.after_compaction(project, hook)
+    editions = {path: edition_covering(project, path) for path in event.paths}
+    fresh = {path: f"told {edition} {path}" for path, edition in editions.items() if edition}
+    if paths := [path for path, marker in fresh.items() if not markers.has(marker)]:
+        from waypost.hooks.file_notes import notes_on
+
+        told["file notes"] = notes_on(project, paths, markers)
+        for path in paths:
+            markers.claim(fresh[path])
+    return told
+
+
+def _was_compacted(hook: Hook, markers: Markers) -> bool:
+    if hook.client == "gemini":
+        # Gemini announces no compaction, so it shows only as a request much smaller than the one before.
+        used, _ = context_use(hook)
+        return bool(used) and markers.swap("tokens", used) > 2 * used
+    return markers.take("compacted")
+
+
+def _keep_up(project: Project, hook: Hook, event: Event) -> None:
+    if event.kind == "compact" and hook.client in ("copilot", "cursor"):  # the others say when they are through
+        Markers(project, hook.listener).claim("compacted")
+    if event.kind in ("stop", "error") or (event.kind == "ran" and has_failed(event)):
+        from waypost.hooks import turns
+
+        turns.publish_status(project, hook)
+    elif len(names_in(queue_of(project).folder)) % _LONGEST_QUEUE == 0:
+        # Only every so often, so that a locked store slows one call in a hundred and not all of them.
+        from waypost.handoff.opening import open_board
+
+        open_board(project)
+
+
+def _nudge(project: Project, hook: Hook, *, compacted: bool) -> str:
+    """Once a session. No client takes context just before compacting, so that nudge comes just after."""
+    markers = Markers(project, hook.listener)
+    if markers.has("nudged"):
+        return ""
+    if compacted:
+        return f"Waypost: your context was compacted. {_SAVE}" if markers.claim("nudged") else ""
+    used, window = context_use(hook) if hook.moment != "start" else (0, 0)
+    if window and used >= _NEARLY_FULL * window and markers.claim("nudged"):
+        return f"Waypost: your context is {min(used / window, 1):.0%} full. {_SAVE}"
+    return ""

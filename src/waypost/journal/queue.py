@@ -1,0 +1,31 @@
+"""The journal's write side: one small file for each event, so that no writer ever waits for a lock."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from waypost.base.drawer import Drawer
+from waypost.base.project import Project
+from waypost.clients.events import Event
+from waypost.journal.digest import digest
+
+FORMAT = 1
+
+
+def queue_of(project: Project) -> Drawer:
+    return Drawer(project, "queue")
+
+
+def record(project: Project, event: Event, cwd: str = "") -> None:
+    """Once this returns, the event survives any kill."""
+    now = time.time_ns()
+    event.at, event.branch = now / 1e9, project.branch()
+    entry = {"format": FORMAT, "event": vars(digest(project, event, cwd))}
+    queue_of(project).put(f"{now:020}-{os.urandom(4).hex()}", json.dumps(entry).encode())
+
+
+def record_shown(project: Project, what: str, text: str, client: str, session: str) -> None:
+    """Note text that went into an agent's context, for `waypost tokens`."""
+    record(project, Event("shown", what, data={"characters": len(text)}, client=client, session=session))

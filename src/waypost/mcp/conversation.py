@@ -1,0 +1,72 @@
+"""One client's use of the server: who it is, what it has been told, and its journal entries."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from contextlib import suppress
+from typing import Any
+
+from waypost.base.budget import one_line
+from waypost.base.caller import Caller, marked_agent
+from waypost.base.errors import Refused
+from waypost.base.faults import log_fault
+from waypost.base.project import Project
+from waypost.base.redact import sanitize
+from waypost.clients.events import TITLES, Event
+from waypost.handoff.board import likeliest
+from waypost.handoff.opening import open_board
+from waypost.handoff.requests import UNNAMED
+from waypost.journal.queue import record, record_shown
+from waypost.mcp.tools import answer
+from waypost.operations.spec import Call
+
+_HOOK_WINDOW = 120
+
+
+class Conversation:
+    def __init__(self, cwd: str) -> None:
+        self._cwd = cwd
+        self._made_up_session = UNNAMED + os.urandom(4).hex()
+        self._hooked: dict[str, bool] = {}
+
+    def call(self, client_name: str, session: str, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+        """The reply, and whether it is an error."""
+        caller, project = self._caller(client_name, session), Project.find(self._cwd)
+        try:
+            notice = self._greet(project, caller, tool) if project else ""
+            text, failed = notice + answer(Call(caller, self._cwd), tool, arguments), False
+        except Refused as error:
+            text, failed = str(error), True
+        except Exception as error:
+            text, failed = f"This is a bug in Waypost. The details are in {log_fault(project, tool, error)}", True
+        if project and project.is_set_up():
+            with suppress(OSError):  # a full disk must not turn an answer into a failure
+                self._journal(project, caller, f"{tool} {json.dumps(arguments, ensure_ascii=False)}", text, failed)
+        return text, failed
+
+    def _caller(self, client_name: str, session: str) -> Caller:
+        """Always an agent. The name only labels journal entries."""
+        client = next((name for name in TITLES if name in client_name.lower()), sanitize(client_name, 40) or "agent")
+        marked = marked_agent()
+        # A server outlives /clear, so the session in its environment is only right for a client without hooks.
+        inherited = marked.session if marked and marked.client == client else ""
+        return Caller(False, client, session or (UNNAMED + inherited if inherited else self._made_up_session))
+
+    def _greet(self, project: Project, caller: Caller, tool: str) -> str:
+        """A client without hooks got no brief, so its first reply says that work is waiting."""
+        if caller.session in self._hooked:
+            return ""
+        board = open_board(project, transcripts=True)
+        hooked = self._hooked[caller.session] = bool(board.latest_session(caller.client, time.time() - _HOOK_WINDOW))
+        task = None if hooked or tool == "resume" else likeliest(board.here())
+        if not task or task.is_only_a_question() or caller.session.removeprefix(UNNAMED) in task.sessions:
+            return ""
+        return f'Unfinished work is waiting: "{one_line(task.title, 100)}". If the user wants it, call `resume`.\n\n'
+
+    def _journal(self, project: Project, caller: Caller, request: str, reply: str, failed: bool) -> None:
+        if not self._hooked.get(caller.session):
+            author: dict[str, Any] = {"client": caller.client, "session": caller.session, "source": "call"}
+            record(project, Event("tool", f"waypost {request}", exit=1 if failed else None, output=reply, **author))
+        record_shown(project, f"tool {request.partition(' ')[0]}", reply, caller.client, caller.session)

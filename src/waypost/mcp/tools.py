@@ -1,0 +1,69 @@
+"""The tools that the server lists, derived from the operations table."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from waypost.base.errors import Refused, unknown
+from waypost.base.jsonlines import as_object
+from waypost.operations.spec import ANYONE, Call, Operation
+from waypost.operations.table import NAMES, load
+
+LISTED = ("resume", "checkpoint", "recall", "propose")
+"""Each listed tool costs context in every request, so the rest are reached through `run`."""
+
+_JSON_TYPES: dict[type, dict[str, Any]] = {
+    str: {"type": "string"},
+    int: {"type": "integer"},
+    bool: {"type": "boolean"},
+    list: {"type": "array", "items": {"type": "string"}},
+}
+
+
+def definitions() -> list[dict[str, Any]]:
+    listed = [_tool(name, load(name).description, _schema(load(name)), load(name).read_only) for name in LISTED]
+    others = ", ".join(name for name in _open_to_agents() if name not in LISTED)
+    properties = {
+        "operation": {"type": "string", "description": "leave it out to list them all"},
+        "arguments": {"type": "object", "description": "the operation's arguments"},
+        "describe": {"type": "boolean", "description": "show the operation's arguments without running it"},
+    }
+    schema = {"type": "object", "properties": properties}
+    return [*listed, _tool("run", f"Describe or run another Waypost operation: {others}.", schema, read_only=False)]
+
+
+def answer(call: Call, tool: str, arguments: dict[str, Any]) -> str:
+    """Text only: given a structured result too, some clients would show the model just that, and others both."""
+    if tool in LISTED:
+        return load(tool).run(call, arguments).render()
+    if tool != "run":
+        raise unknown("tool", tool, [*LISTED, "run"])
+    for key in arguments.keys() - {"operation", "arguments", "describe"}:
+        raise Refused(f"`run` has no argument {key[:40]!r}. Put the operation's own arguments inside `arguments`.")
+    name = " ".join(str(arguments.get("operation") or "").lower().replace("_", " ").split())
+    if not name:
+        return "\n".join(f"{name}: {operation.summary}" for name, operation in _open_to_agents().items())
+    operation = load(name)
+    if arguments.get("describe"):
+        return f"{operation.description}\n{json.dumps(_schema(operation))}"
+    given = arguments.get("arguments")
+    if given and given != "{}" and not as_object(given):
+        raise Refused("'arguments' must be an object.")
+    return operation.run(call, as_object(given)).render()
+
+
+def _open_to_agents() -> dict[str, Operation]:
+    return {name: load(name) for name in NAMES if load(name).callers == ANYONE}
+
+
+def _schema(operation: Operation) -> dict[str, Any]:
+    parameters = operation.parameters
+    properties = {each.key: _JSON_TYPES[each.type] | {"description": each.help} for each in parameters}
+    required = [each.key for each in parameters if each.required]
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
+
+
+def _tool(name: str, description: str, schema: dict[str, Any], read_only: bool) -> dict[str, Any]:
+    hints = {"readOnlyHint": read_only, "destructiveHint": False, "openWorldHint": False}
+    return {"name": name, "description": description, "inputSchema": schema, "annotations": hints}

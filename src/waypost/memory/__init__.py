@@ -1,0 +1,1 @@
+"""What the team knows: claims, proposals and pages."""

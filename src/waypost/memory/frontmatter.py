@@ -1,0 +1,69 @@
+"""Markdown files that open with YAML between `---` lines."""
+
+from __future__ import annotations
+
+import json
+
+from waypost.base import scopes
+from waypost.base.errors import Refused
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORMAT = 1
+_MOST_BRACKETS = 1000
+
+
+def split(text: str, name: str) -> tuple[dict[str, Any], str]:
+    """The fields, with lower-case keys and every scalar as text, and the body. Errors name the file and line."""
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if line.startswith(("<<<<<<< ", ">>>>>>> ")):
+            raise Refused(f"{name}:{number}: a merge conflict marker. Resolve the conflict.")
+    fences = [at for at, line in enumerate(lines) if line.rstrip() == "---"][:2]
+    if not fences or any(line.strip() for line in lines[: fences[0]]):
+        return {}, text.strip()
+    if len(fences) < 2:
+        raise Refused(f"{name}:{fences[0] + 1}: the front matter is never closed. Add a line of ---.")
+    fields = _fields("\n".join(lines[fences[0] + 1 : fences[1]]), name, fences[0] + 2)
+    if str(fields.get("format", FORMAT)) != str(FORMAT):
+        raise Refused(f"{name}: format {fields['format']} is from a newer Waypost. Upgrade Waypost to read it.")
+    return fields, "\n".join(lines[fences[1] + 1 :]).strip()
+
+
+def join(fields: dict[str, str | list[str]], body: str) -> str:
+    """JSON is valid YAML, so writing needs no YAML library and no text can turn into syntax."""
+    stated = [f"{key}: {_scalar(value)}\n" for key, value in fields.items() if value]
+    return f"---\nformat: {FORMAT}\n{''.join(stated)}---\n{body}\n"
+
+
+def paths_in(fields: dict[str, Any], name: str) -> list[str]:
+    paths = fields.get("paths") or fields.get("path") or []
+    paths = paths.split(",") if isinstance(paths, str) else paths
+    if not isinstance(paths, list) or not all(isinstance(path, str) for path in paths):
+        raise Refused(f"{name}: 'paths' must be a list of paths, such as [src/cart.py].")
+    if any(map(scopes.has_too_many_wildcards, paths)):
+        raise Refused(f"{name}: a path has more than {scopes.MOST_WILDCARDS} wildcards. Simplify it.")
+    return [scopes.tidy(path) for path in paths if path.strip()]
+
+
+def _fields(source: str, name: str, first_line: int) -> dict[str, Any]:
+    import yaml
+
+    if source.count("[") + source.count("{") + source.count("- - ") > _MOST_BRACKETS:
+        raise Refused(f"{name}:{first_line}: the front matter is nested too deeply. Flatten it.")
+    try:
+        # The base loader keeps `id: 12e45678` and `level: no` as the text that was typed.
+        fields = yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        line = first_line + getattr(getattr(error, "problem_mark", None), "line", 0)
+        raise Refused(f"{name}:{line}: {getattr(error, 'problem', 'unreadable YAML')}. Fix the front matter.") from None
+    if not isinstance(fields, dict):
+        raise Refused(f"{name}:{first_line}: the front matter must be 'key: value' lines.")
+    return {key.lower(): value for key, value in fields.items()}
+
+
+def _scalar(value: str | list[str]) -> str:
+    is_word = isinstance(value, str) and value.isascii() and value.replace("-", "").isalpha() and value[0] != "-"
+    return str(value) if is_word else json.dumps(value, ensure_ascii=False)

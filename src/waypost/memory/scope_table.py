@@ -1,0 +1,55 @@
+"""Every scope that a memory or page names, in a file that a hook can search without a database."""
+
+from __future__ import annotations
+
+import os
+
+from waypost.base import scopes
+from waypost.base.files import MEGABYTE, names_in, tail, write_atomically
+from waypost.base.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+
+def folders_stamp(project: Project) -> str:
+    """Changes when a memory or page is added, removed or saved by renaming. Empty if there are none."""
+    memory = os.path.join(project.folder, "memory")
+    folders = [
+        os.path.join(project.folder, "pages"),
+        *(os.path.join(memory, name) for name in sorted(names_in(memory))),
+    ]
+    return " ".join(str(os.stat(folder).st_mtime_ns) for folder in folders if os.path.exists(folder))
+
+
+def write_table(project: Project, stamp: str, named: Iterable[str]) -> None:
+    every = [scope for scope in named if scope.isprintable()]
+    globs = "\t".join(filter(scopes.is_glob, every))
+    lines = [stamp, os.urandom(4).hex(), globs, *(scope for scope in every if not scopes.is_glob(scope)), ""]
+    write_atomically(_path(project), "\n".join(lines).encode())
+
+
+def is_current(project: Project, stamp: str) -> bool:
+    return _read(project).startswith(f"{stamp}\n")
+
+
+def edition_covering(project: Project, path: str) -> str | None:
+    """None if nothing applies to the path. Otherwise a text that changes whenever any memory or page does."""
+    stamp = folders_stamp(project)
+    if not stamp:
+        return None
+    table = _read(project)
+    if not table.startswith(f"{stamp}\n"):
+        return stamp
+    _, edition, globs, _ = table.split("\n", 3)
+    named = any(f"\n{scope}\n" in table for scope in scopes.enclosing(path))
+    return edition if named or any(scopes.covers(glob, path) for glob in globs.split("\t") if glob) else None
+
+
+def _read(project: Project) -> str:
+    return tail(_path(project), 64 * MEGABYTE).decode(errors="replace")
+
+
+def _path(project: Project) -> str:
+    return os.path.join(project.cache, "scopes")

@@ -1,0 +1,92 @@
+"""Setting a project up, checking it, and taking Waypost out again."""
+
+from __future__ import annotations
+
+from waypost.base.errors import Refused
+from waypost.base.result import Result
+from waypost.operations.spec import ANYONE, PERSON, Call, operation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+@operation(callers=ANYONE, checks_config=False)
+def init(
+    call: Call, *, agent: Sequence[str] = (), bare: bool = False, uvx: str | None = None, dry_run: bool = False
+) -> Result:
+    """Connect this project's coding agents to Waypost.
+
+    Adds hooks, an MCP entry and a short context block for each client. It touches only files in the project.
+
+    Args:
+        agent: claude, codex, gemini, copilot, opencode or cursor; by default, each one found on this machine
+        bare: create .waypost/ and nothing else
+        uvx: launch through `uvx --from` this git or wheel URL, so that teammates need not install Waypost
+        dry_run: list the changes without making them
+
+    Example: waypost init --agent claude --agent codex
+    """
+    from waypost.agents import install
+
+    if bare and (agent or uvx):
+        raise Refused("--bare connects no client. Give either --bare, or --agent and --uvx.")
+    if uvx and not call.caller.is_person:
+        raise Refused(
+            "only a person may choose where hooks fetch Waypost from. Ask the user to run this at a terminal."
+        )
+    return install.init(call.project_or_here(), [] if bare else list(agent) or None, uvx, dry_run=dry_run)
+
+
+@operation(callers=ANYONE)
+def config_(call: Call, key: str | None = None, value: str | None = None, *, detect: bool = False) -> Result:
+    """Show the settings, change one, or detect the stack again.
+
+    Args:
+        key: one setting, such as journal.retention_days
+        value: its new value; commas separate the items of a list
+        detect: read the manifests again and update the stack, commands and port
+
+    Example: waypost config journal.retention_days 7
+    """
+    from waypost.agents import settings
+
+    if (detect or value is not None) and not call.caller.is_person:
+        raise Refused("only a person may change settings. Ask the user to run this at a terminal.")
+    return settings.redetect(call.project) if detect else settings.show_or_set(call.project, key, value)
+
+
+@operation(callers=ANYONE, read_only=True, checks_config=False)
+def doctor(call: Call) -> Result:
+    """Check that each client's hooks are installed, trusted and firing.
+
+    Example: waypost doctor
+    """
+    from waypost.agents.doctor import examine
+
+    return examine(call.project)
+
+
+@operation(callers=PERSON, checks_config=False)
+def uninstall(call: Call, *, dry_run: bool = False) -> Result:
+    """Disconnect every client. Memory, pages and settings stay.
+
+    Args:
+        dry_run: list the changes without making them
+
+    Example: waypost uninstall --yes
+    """
+    from waypost.agents import install
+
+    return install.uninstall(call.project, dry_run=dry_run)
+
+
+@operation(callers=ANYONE, read_only=True, checks_config=False)
+def demo(call: Call) -> Result:
+    """Play a cut-off session in a scratch repository, and show the handoff.
+
+    Example: waypost demo
+    """
+    from waypost.agents.demo import play
+
+    return play()

@@ -1,0 +1,140 @@
+"""Declaring an operation. Its signature and docstring are the only description that any door has."""
+
+from __future__ import annotations
+
+import os
+
+from waypost.base import config
+from waypost.base.caller import Caller
+from waypost.base.errors import Refused, unknown
+from waypost.base.project import Project
+from waypost.base.record import Record
+from waypost.base.result import Result
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+Words = str
+"""Text that the command line takes as several words."""
+Text = str
+"""Text that the command line reads from standard input when given `-`."""
+FileText = str
+"""A file's content. The command line takes its path, or `-`; no other door can name a file to read."""
+
+ANYONE = "anyone"
+PERSON = "person"
+
+_LONGEST_ARGUMENT = 64 << 20
+_TYPES: dict[str, type] = {"int": int, "bool": bool, "Sequence[str]": list}
+
+
+class Call(Record):
+    """Who asks, and from where."""
+
+    caller: Caller
+    cwd: str
+
+    @property
+    def project(self) -> Project:
+        project = Project.find(self.cwd)
+        if project is None:
+            raise Refused(
+                "this folder is not in a git repository or a Waypost project. Run `waypost init` at its root."
+            )
+        return project
+
+    def project_or_here(self) -> Project:
+        return Project.find(self.cwd) or Project(os.path.realpath(self.cwd))
+
+
+class Parameter(Record):
+    name: str
+    annotation: str
+    positional: bool
+    required: bool
+    default: Any
+    help: str
+
+    @property
+    def key(self) -> str:
+        return self.name.rstrip("_")
+
+    @property
+    def type(self) -> type:
+        return _TYPES.get(self.annotation, str)
+
+    def checked(self, value: Any) -> Any:
+        """Models often send one text for a list, or a number as text; both have only one reading."""
+        if self.type is list and isinstance(value, str):
+            value = [value]
+        if self.type is int and isinstance(value, str) and value.isdecimal() and len(value) < 19:
+            value = int(value)
+        texts = value if isinstance(value, list) else [value] if isinstance(value, str) else []
+        if type(value) is not self.type or not all(isinstance(text, str) for text in texts):
+            wanted = {str: "text", int: "a whole number", bool: "true or false", list: "a list of texts"}[self.type]
+            raise Refused(f"'{self.key}' must be {wanted}.")
+        if sum(map(len, texts)) > _LONGEST_ARGUMENT:
+            raise Refused(f"'{self.key}' is over {_LONGEST_ARGUMENT >> 20} MB. Send less at a time.")
+        storable = [text.encode(errors="replace").decode().replace("\0", " ") for text in texts]
+        return storable if self.type is list else storable[0] if storable else value
+
+
+class Operation:
+    def __init__(self, function: Callable[..., Result], callers: str, read_only: bool, checks_config: bool) -> None:
+        self._function = function
+        self._checks_config = checks_config
+        self.callers = callers
+        self.read_only = read_only
+        paragraphs = [part.strip() for part in (function.__doc__ or "").split("\n\n")]
+        notes = next((part.split("\n")[1:] for part in paragraphs if part.startswith("Args:")), [])
+        self.summary = paragraphs[0]
+        prose = [part for part in paragraphs if not part.startswith(("Args:", "Example:"))]
+        self.description = " ".join(" ".join(prose).split())
+        self.example = paragraphs[-1].removeprefix("Example:").strip()
+        self.parameters = _parameters(function, dict(line.strip().split(": ", 1) for line in notes))
+
+    def run(self, call: Call, arguments: dict[str, Any]) -> Result:
+        """The one place where authority and arguments are checked, for every door."""
+        if self.callers == PERSON and not call.caller.is_person:
+            raise Refused("only a person may do this. Ask the user to run it at a terminal.")
+        known = {parameter.key: parameter for parameter in self.parameters}
+        for key in arguments.keys() - known.keys():
+            raise unknown("argument", key, known)
+        given = {known[key].name: known[key].checked(value) for key, value in arguments.items() if value is not None}
+        for parameter in self.parameters:
+            if parameter.required and parameter.name not in given:
+                raise Refused(f"'{parameter.key}' is missing. Example: {self.example}")
+        if self._checks_config:
+            config.load(call.project)
+        try:
+            return self._function(call, **given)
+        except OSError as error:
+            raise Refused(f"{error.filename or 'a file'}: {error.strerror}. Fix that, then try again.") from error
+
+
+def operation(
+    *, callers: str, read_only: bool = False, checks_config: bool = True
+) -> Callable[[Callable[..., Result]], Operation]:
+    return lambda function: Operation(function, callers, read_only, checks_config)
+
+
+def _parameters(function: Callable[..., Result], notes: dict[str, str]) -> list[Parameter]:
+    # Read from the code object, since importing `inspect` would double the time of a command.
+    code = function.__code__
+    positional = code.co_varnames[1 : code.co_argcount]
+    named = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
+    defaults = dict(zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False))
+    defaults |= function.__kwdefaults__ or {}
+    return [
+        Parameter(
+            name,
+            function.__annotations__[name].removesuffix(" | None"),
+            name in positional,
+            name not in defaults,
+            defaults.get(name),
+            notes[name],
+        )
+        for name in (*positional, *named)
+    ]

@@ -1,0 +1,50 @@
+"""Every operation by name. The table is static, so a call imports only the module that it runs."""
+
+from __future__ import annotations
+
+import sys
+
+from waypost.base.errors import unknown
+from waypost.operations.spec import Operation
+
+# Area -> name -> "module.function".
+AREAS = {
+    "Set-up": {
+        "init": "setup.init",
+        "config": "setup.config_",
+        "doctor": "setup.doctor",
+        "uninstall": "setup.uninstall",
+        "demo": "setup.demo",
+    },
+    "Handoff": {
+        "resume": "handoff.resume",
+        "checkpoint": "handoff.checkpoint",
+        "done": "handoff.done",
+        "status": "handoff.status",
+        "page": "pages.page",
+        "recent": "journal.recent",
+        "journal search": "journal.search",
+        "journal stats": "journal.stats",
+        "tokens": "journal.tokens",
+    },
+    "Memory": {
+        "remember": "memory.remember",
+        "propose": "memory.propose",
+        "recall": "memory.recall",
+        "memory list": "memory.list_",
+        "memory show": "memory.show",
+        "review list": "review.list_",
+        "review approve": "review.approve",
+        "review reject": "review.reject",
+    },
+}
+NAMES = {name: place for area in AREAS.values() for name, place in area.items()}
+
+
+def load(name: str) -> Operation:
+    if name not in NAMES:
+        raise unknown("command", name, NAMES)
+    module, function = f"waypost.operations.{NAMES[name]}".rsplit(".", 1)
+    __import__(module)
+    found: Operation = getattr(sys.modules[module], function)
+    return found
