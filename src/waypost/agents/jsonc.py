@@ -98,6 +98,9 @@ def _insert(text: str, parent: _Node, key: str | None, value: object) -> str:
 
 def _cut(text: str, parent: _Node, child: _Node) -> str:
     start, after = len(text[: child.lead].rstrip()), _skip(text, child.end)
+    rest_of_line = text[after + 1 if text[after] == "," else child.end :].partition("\n")[0]
+    if rest_of_line.strip() and "\n" in text[start : child.lead]:
+        start = child.lead  # the line above may end in a comment, which would swallow what follows
     if text[after] == ",":
         return text[:start] + text[child.end : after] + text[after + 1 :]
     if len(parent.children) == 1:

@@ -9,13 +9,13 @@ MASK = "[redacted]"
 
 _NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "cookie", "dsn")
 _NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|credentials?|[_.-]auth|[_.-]dsn"
+    r"(?:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|(?<!expected )token|credentials?|[_.-]auth|[_.-]dsn"
     r"|(?:api|access|account|private|secret|signing|encryption|master|license|client|app)[_. -]?key|(?-i:_KEY))"
     r"(?:[_-]?(?:key|base|value|\d+))?"
 )
 # A reference to a secret, a type or a count is not a secret.
 _HARMLESS = (
-    r"(?!\$[{(A-Z]|[<{\[(=]|(?:none|null|nil|true|false|undefined|str|string|int|bool|required)\b(?![\w@!#-])"
+    r"(?!\$[{(A-Z]|[<{\[(=:]|(?:none|null|nil|true|false|undefined|str|string|bool|required|passed|failed)(?![\w@!#-])"
     r"|\d{1,5}(?![\w@!#-])|[a-z_.]{1,60}[(\[]|(?:process\.env|self|settings|config)\.)"
 )
 _VALUE = rf"""(?:"{_HARMLESS}([^"\n]{{3,500}})"|'{_HARMLESS}([^'\n]{{3,500}})'|["']?{_HARMLESS}([^\s"',;]{{4,}}))"""
@@ -45,7 +45,7 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("password ", "passphrase ", "token ", "secret ", "key "),
         r"""(?i)\b(?:password|passphrase|token|secret|key)(?: for(?: \S{1,40}){1,3}?)?(?: (?:is|was|to):?)? [`"']?"""
-        r"""(?=[^\s/(]{0,100}\d)(?=[^\s/(]{0,100}[a-z])(?!sha\d|ed25519|base64)([^\s`"'/(\[]{7,})(?![^\s`"'])""",
+        r"""(?=[^\s/(]{0,100}[\d!@#$%&])(?=[^\s/(]{0,100}[a-z])(?!sha\d|ed25519|base64)([^\s`"'/(\[]{7,})(?![^\s`"'])""",
     ),
 )
 _ASSIGNMENT = rf"""(?i){_NAME}\\?["']?[ \t]{{0,9}}(?:=>|:=|[:=])[ \t]{{0,9}}\\?{_VALUE}"""

@@ -56,14 +56,14 @@ def open_cache(project: Project) -> apsw.Connection:
 
 def refresh(project: Project, cache: apsw.Connection, written: dict[str, Claim] | None = None) -> apsw.Connection:
     """Take in every file that changed. `written` holds claims that this process just saved, to spare parsing them."""
-    stamp = scope_table.folders_stamp(project)
-    listings = {folder: _list(project, folder) for folder in _folders(project)}
-    packed = {folder: marshal.dumps(listing, 2) for folder, listing in listings.items()}
+    known = _known(cache)
+    stamp, listings, packed = _survey(project)
     on_disk = bool(cache.filename)
-    if packed == _known(cache) and (not on_disk or scope_table.is_current(project, stamp)):
+    if packed == known and (not on_disk or scope_table.is_current(project, stamp)):
         return cache
     with cache:
-        known = _known(cache)
+        if known != (known := _known(cache)):  # another process got in first, and may have seen newer files
+            stamp, listings, packed = _survey(project)
         for folder in packed.keys() | known.keys():
             if packed.get(folder) != known.get(folder):
                 old, new = marshal.loads(known[folder]) if folder in known else {}, listings.get(folder, {})
@@ -79,6 +79,12 @@ def refresh(project: Project, cache: apsw.Connection, written: dict[str, Claim] 
             named = db.rows(cache, "SELECT DISTINCT is_glob, scope FROM scopes")
             scope_table.write_table(project, stamp, (scope for _, scope in named))
     return cache
+
+
+def _survey(project: Project) -> tuple[str, dict[str, _Listing], dict[str, bytes]]:
+    stamp = scope_table.folders_stamp(project)
+    listings = {folder: _list(project, folder) for folder in _folders(project)}
+    return stamp, listings, {folder: marshal.dumps(listing, 2) for folder, listing in listings.items()}
 
 
 def _known(cache: apsw.Connection) -> dict[str, bytes]:

@@ -1,0 +1,30 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.scratch import Repo
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scratch_environment(tmp_path, monkeypatch):
+    """No test sees the real home, or the markers of an agent that happens to run the tests."""
+    for name in set(os.environ) - {"PATH", "CI", "PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path / "home dir"))
+
+
+@pytest.fixture
+def plain_repo(tmp_path):
+    """A committed repository that has never seen Waypost."""
+    return Repo.create(tmp_path / "my shop", tmp_path / "home dir")
+
+
+@pytest.fixture
+def repo(plain_repo):
+    plain_repo.run("init", "--bare")
+    plain_repo.commit("Add Waypost")
+    return plain_repo

@@ -1,0 +1,95 @@
+"""The command line's contract."""
+
+import json
+import os
+import pty
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.scratch import AGENT, WAYPOST
+from waypost.cli.arguments import parse
+from waypost.cli.reference import reference
+from waypost.operations.table import NAMES, load
+
+
+def at_terminal(repo, *arguments, typed="", env=None):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, typed.encode())
+    environment = repo.env | {"WAYPOST_CALLER": ""} | (env or {})
+    done = subprocess.run([WAYPOST, *arguments], stdin=terminal, capture_output=True, cwd=repo.root, env=environment)
+    os.close(keyboard)
+    os.close(terminal)
+    return done.stdout.decode()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_commands_example_parses(name):
+    words, prefix = shlex.split(load(name).example), ["waypost", *name.split()]
+
+    assert words[: len(prefix)] == prefix
+    assert parse(name, load(name), words[len(prefix) :])["json"] is False
+
+
+def test_the_command_reference_is_current():
+    assert (Path(__file__).parents[2] / "docs/commands.md").read_text() == reference()
+
+
+def test_help_names_every_command_on_one_screen(repo):
+    overview = repo.run("--help")
+
+    assert all(f"  {name} " in overview for name in NAMES)
+    assert len(overview.splitlines()) <= 50
+    assert "example: waypost journal search" in repo.run("journal", "search", "--help")
+
+
+def test_mistakes_get_one_line_of_advice(repo):
+    assert "Did you mean 'resume'?" in repo.refusal("resmue")
+    assert "Did you mean 'journal stats'?" in repo.refusal("journal", "stat")
+    assert "waypost recall --help" in repo.refusal("recall", "tax", "--limit", "many")
+    assert "error" in json.loads(repo.call("recall", "--json").stdout)
+
+
+def test_who_is_calling_comes_from_the_door(repo):
+    assert "Remembered" in at_terminal(repo, "remember", "Typed at a terminal")
+    assert "Proposed" in at_terminal(repo, "remember", "An agent with a terminal", env={"CODEX_THREAD_ID": "1"})
+    assert "Proposed" in repo.run("remember", "A plain script", env={"WAYPOST_CALLER": ""})
+    assert "Proposed" in repo.run("remember", "An agent posing", env={"GEMINI_CLI": "1", "WAYPOST_CALLER": "person"})
+    assert "only a person" in repo.refusal("uninstall", "--yes", env=AGENT)
+    assert "only a person" in repo.refusal("config", "journal.retention_days", "1", env=AGENT)
+
+
+def test_init_asks_a_person_first(plain_repo):
+    assert "Nothing was changed" in at_terminal(plain_repo, "init", "--agent", "codex", typed="n\n")
+    assert plain_repo.git("status", "--porcelain", "--ignored") == ""
+
+    at_terminal(plain_repo, "init", "--agent", "codex", typed="\n")
+    assert (plain_repo.root / ".codex/hooks.json").exists()
+
+
+def test_a_misspelt_setting_is_an_error_but_does_not_stop_the_hooks(repo):
+    repo.write(".waypost/config.toml", "format = 1\n[journal]\nretention_day = 3\n")
+    repo.session("a").prompt("Add tax")
+
+    error = repo.refusal("status")
+
+    assert "config.toml:3: unknown key 'journal.retention_day'. Did you mean 'journal.retention_days'?" in error
+    assert "Add tax" in repo.session("b").start()
+
+
+def test_changing_a_setting_keeps_the_files_comments(repo):
+    repo.write(".waypost/config.toml", "\ufeff# ours\r\n[Journal]\r\nRetention_Days = 3 # short\r\n")
+
+    assert repo.json("config", "journal.retention_days", "9")["value"] == 9
+    assert "# short" in repo.read(".waypost/config.toml")
+    assert "whole number" in repo.refusal("config", "journal.retention_days", "soon")
+
+
+def test_the_demo_shows_a_handoff_and_leaves_nothing_behind(plain_repo):
+    brief = plain_repo.json("demo")["brief"]
+
+    assert "> Add 20% tax" in brief
+    assert "got 3.5999" in brief
+    assert not (plain_repo.root / ".git/waypost").exists()

@@ -1,0 +1,157 @@
+"""The five real clients, with their default settings, against a scripted model."""
+
+import pytest
+
+CLIENTS = ["claude", "codex", "gemini", "copilot", "opencode"]
+REQUEST = "Add 20% tax to the cart total"
+WORK = [
+    {"read": "cart.py"},
+    {"edit": "cart.py", "old": "    return sum(prices)", "new": "    return sum(prices) * 1.2"},
+    {"shell": "echo rate=20 > tax.cfg"},
+    {"say": "I expect a rounding problem and will switch to Decimal.", "shell": "python3 test_cart.py"},
+]
+KILL = ("--kill-after", str(len(WORK)), "--kill-delay", "0.7")
+REPLY = [{"say": "On it."}]
+RATE_LIMIT = {"type": "error", "error": {"type": "usage_limit_reached", "message": "Rate limit reached"}}
+
+
+def assert_holds_the_task(text):
+    for fact in (
+        REQUEST,
+        "cart.py (modified)",
+        "tax.cfg (new)",
+        "`python3 test_cart.py` failed (exit 3)",
+        "FAIL: expected 3.6, got 3.5999",
+        "will switch to Decimal",
+    ):
+        assert fact in text
+
+
+def connect(repo, *clients):
+    repo.run("init", "--yes", *(f"--agent={client}" for client in clients))
+
+
+@pytest.mark.parametrize(("first", "second"), list(zip(CLIENTS, CLIENTS[1:] + CLIENTS[:1], strict=True)))
+def test_another_client_continues_after_a_kill(plain_repo, drive, first, second):
+    connect(plain_repo, *CLIENTS)
+    plain_repo.remember("Floats lose cents here", "--path", "cart.py")
+
+    before = drive(plain_repo, first, REQUEST, WORK, *KILL)
+    after = drive(plain_repo, second, "continue", REPLY)
+
+    assert [request.count("Floats lose cents") for request in before] == [0, 1, 1, 1, 1]
+    assert_holds_the_task(after[0])
+    assert after[0].count("Waypost handoff: task") == 1
+    assert [task["title"] for task in plain_repo.json("status")["results"]] == [REQUEST]
+    assert plain_repo.json("journal", "stats")["by_kind"]["prompt"] == 2
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_installing_waypost_after_the_crash_is_soon_enough(plain_repo, drive, client):
+    plan = {"plan": [["Add the tax", "completed"], ["Fix the rounding", "in_progress"]]}
+    drive(plain_repo, client, REQUEST, [plan, *WORK], "--kill-after", str(len(WORK) + 1), "--kill-delay", "0.7")
+
+    brief = plain_repo.run("resume")
+
+    assert_holds_the_task(brief)
+    assert "[>] Fix the rounding" in brief
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_the_brief_says_that_a_rate_limit_ended_the_session(plain_repo, drive, client):
+    connect(plain_repo, client)
+    limit = {"status": 429, "body": RATE_LIMIT}
+    drive(plain_repo, client, REQUEST, [*WORK, *[limit] * 9], "--env", "CLAUDE_CODE_MAX_RETRIES=0")
+
+    brief = plain_repo.run("resume")
+
+    assert_holds_the_task(brief)
+    assert "it hit a rate or usage limit" in brief
+
+
+def test_a_command_that_the_kill_cut_off_is_named(plain_repo, drive):
+    connect(plain_repo, "claude")
+    # The command stands in for the kill that arrives while it runs.
+    migration = "echo migrating; kill -9 $CLAUDE_PID"
+    drive(plain_repo, "claude", REQUEST, [{"shell": migration}])
+
+    assert f"still runs):\n- `{migration}`" in plain_repo.run("resume")
+
+
+def test_claude_started_in_a_subfolder_gets_the_brief(plain_repo, drive):
+    connect(plain_repo, "claude")
+    plain_repo.write("web/index.html", "")
+    plain_repo.session("earlier", "codex").prompt(REQUEST)
+
+    assert REQUEST in drive(plain_repo, "claude", "continue", REPLY, "--start-in", "web")[0]
+
+
+def test_codex_in_its_sandbox_gets_the_brief_and_saves_notes(plain_repo, drive):
+    connect(plain_repo, "codex")
+    plain_repo.session("earlier").prompt(REQUEST)
+    steps = [
+        {"shell": "touch .git/probe; waypost checkpoint --dead-end 'round() drifts' && waypost propose 'Tax is 20%'"},
+        {"shell": "waypost resume"},
+    ]
+
+    sent = drive(plain_repo, "codex", "continue", steps + REPLY, "--sandbox", "workspace-write")
+
+    assert not (plain_repo.root / ".git/probe").exists()
+    assert REQUEST in sent[0]
+    assert "Dead end: round() drifts" in sent[2]
+    assert "Dead end: round() drifts" in plain_repo.run("resume")
+    assert "Tax is 20%" in plain_repo.run("review", "list")
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_each_client_can_checkpoint_through_mcp_and_is_nudged_once(plain_repo, drive, client):
+    connect(plain_repo, client)
+    nearly_full = {"claude": 820_000, "codex": 212_000, "gemini": 100, "copilot": 102_500, "opencode": 165_000}[client]
+    steps = [
+        {"mcp": "waypost/checkpoint", "input": {"next": "Switch to Decimal"}},
+        *[{"shell": f"sleep 0.5; echo {word}", "tokens": nearly_full} for word in ("one", "two", "three")],
+    ]
+
+    sent = drive(plain_repo, client, REQUEST, steps + REPLY)
+
+    brief = plain_repo.run("resume")
+    assert REQUEST in brief
+    assert "Next: Switch to Decimal" in brief
+    nudges = [row["times"] for row in plain_repo.json("tokens")["results"] if row["what"] == "nudge"]
+    assert nudges == ([] if client == "gemini" else [1])  # Gemini does not report the size of its window
+    assert any("% full" in request for request in sent) == (client != "gemini")
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_the_brief_comes_back_after_compaction(plain_repo, drive, client):
+    connect(plain_repo, client)
+    steps = [*WORK[:3], WORK[3] | {"tokens": 990_000}, {"say": "<summary>Short.</summary>"}, *REPLY]
+
+    sent = drive(plain_repo, client, REQUEST, steps)
+
+    assert "before your context was compacted" in sent[-1]
+    assert "FAIL: expected 3.6" in sent[-1]
+
+
+@pytest.mark.parametrize("client", ["gemini", "copilot", "opencode"])
+def test_a_teammate_without_waypost_is_not_blocked(plain_repo, drive, client):
+    connect(plain_repo, client)
+    for file in (".gemini/settings.json", ".github/hooks/waypost.json", ".opencode/plugins/waypost.js"):
+        if (plain_repo.root / file).exists():
+            renamed = (
+                plain_repo.read(file).replace('"waypost hook', '"absent hook').replace('["waypost"]', '["absent"]')
+            )
+            plain_repo.write(file, renamed)
+
+    drive(plain_repo, client, REQUEST, [{"shell": "touch worked"}, *REPLY])
+
+    assert (plain_repo.root / "worked").exists()
+    assert not (plain_repo.root / ".git/waypost/queue").exists()
+
+
+def test_doctor_notices_that_codex_skipped_untrusted_hooks(plain_repo, drive):
+    connect(plain_repo, "codex")
+    drive(plain_repo, "codex", REQUEST, REPLY, "--no-trust")
+
+    assert "no hook fired" in plain_repo.run("doctor", status=1)
+    assert REQUEST in plain_repo.run("resume")

@@ -1,0 +1,145 @@
+"""A scratch repository in which tests run the installed `waypost` program, as users and clients do."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+WAYPOST = str(Path(sys.executable).with_name("waypost"))
+SYSTEM_PATH = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath])
+AGENT = {"WAYPOST_CALLER": "", "CLAUDECODE": "1"}
+
+CART = "def total(prices):\n    return sum(prices)\n"
+CART_TEST = """\
+import sys
+from cart import total
+
+if total([1, 2]) != 3.6:
+    print(f"FAIL: expected 3.6, got {total([1, 2])}")
+    sys.exit(3)
+"""
+
+
+class Repo:
+    def __init__(self, root, home):
+        self.root, self.home = root, home
+        self.env = {
+            "PATH": os.pathsep.join([os.path.dirname(WAYPOST), SYSTEM_PATH]),
+            "HOME": str(home),
+            "LANG": "C.UTF-8",
+            "WAYPOST_CALLER": "person",
+        }
+
+    @classmethod
+    def create(cls, root, home):
+        root.mkdir(parents=True)
+        home.mkdir(exist_ok=True)
+        (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+        repo = cls(root, home)
+        repo.git("init", "--initial-branch=main")
+        repo.write("cart.py", CART)
+        repo.write("test_cart.py", CART_TEST)
+        repo.commit("Open the shop")
+        return repo
+
+    def git(self, *arguments):
+        done = subprocess.run(["git", *arguments], cwd=self.root, env=self.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def commit(self, message):
+        self.git("add", "-A")
+        self.git("commit", "-m", message)
+
+    def write(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def tree(self):
+        """Every file outside `.git` and `.waypost`, with its bytes."""
+        files = (file for file in self.root.rglob("*") if file.is_file())
+        relative = ((file.relative_to(self.root), file) for file in files)
+        return {str(path): file.read_bytes() for path, file in relative if path.parts[0] not in (".git", ".waypost")}
+
+    def call(self, *arguments, stdin="", env=None, cwd="."):
+        return subprocess.run(
+            [WAYPOST, *map(str, arguments)],
+            input=stdin,
+            cwd=self.root / cwd,
+            env=self.env | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=60,
+        )
+
+    def run(self, *arguments, status=0, **options):
+        done = self.call(*arguments, **options)
+        assert done.returncode == status, done.stdout + done.stderr + self.faults()
+        return done.stdout
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options))
+
+    def refusal(self, *arguments, **options):
+        done = self.call(*arguments, **options)
+        assert done.returncode == 2, done.stdout + done.stderr + self.faults()
+        assert done.stderr.count("\n") == 1
+        return done.stderr
+
+    def remember(self, text, *options):
+        return self.json("remember", text, *options)["id"]
+
+    def faults(self):
+        log = self.root / ".git/waypost/faults.log"
+        return log.read_text() if log.exists() else ""
+
+    def session(self, name, client="claude"):
+        return Session(self, name, client)
+
+
+class Session:
+    """Sends the hooks of Claude Code, or of Codex, which has the same shapes."""
+
+    def __init__(self, repo, name, client):
+        self.repo, self.name, self.client = repo, name, client
+        self.common = {"session_id": name, "cwd": str(repo.root)}
+
+    def hook(self, event, **payload):
+        """The context that the hook adds."""
+        reply = self.repo.run("hook", self.client, event, stdin=json.dumps(self.common | payload))
+        assert not self.repo.faults()
+        return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
+
+    def start(self, source="startup"):
+        return self.hook("SessionStart", source=source)
+
+    def prompt(self, text):
+        return self.hook("UserPromptSubmit", prompt=text)
+
+    def tool(self, name, response="", **arguments):
+        return self.hook("PostToolUse", tool_name=name, tool_input=arguments, tool_response=response)
+
+    def read(self, path):
+        return self.tool("Read", file_path=str(self.repo.root / path))
+
+    def edit(self, path, content="changed\n"):
+        return self.tool("Edit", file_path=str(self.repo.write(path, content)))
+
+    def begin(self, command):
+        return self.hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
+
+    def shell(self, command, output="", status=0):
+        if not status:
+            return self.tool("Bash", {"stdout": output, "stderr": ""}, command=command)
+        error = f"Exit code {status}\n{output}"
+        return self.hook("PostToolUseFailure", tool_name="Bash", tool_input={"command": command}, error=error)
+
+    def stop(self, words=""):
+        return self.hook("Stop", last_assistant_message=words)
