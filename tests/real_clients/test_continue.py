@@ -89,6 +89,8 @@ def test_claude_started_in_a_subfolder_gets_the_brief(plain_repo, drive):
 def test_codex_in_its_sandbox_gets_the_brief_and_saves_notes(plain_repo, drive):
     connect(plain_repo, "codex")
     plain_repo.session("earlier").prompt(REQUEST)
+    # Codex runs commands in a login shell, which resets PATH.
+    (plain_repo.home / ".bash_profile").write_text(f"PATH='{plain_repo.env['PATH']}'\n")
     steps = [
         {"shell": "touch .git/probe; waypost checkpoint --dead-end 'round() drifts' && waypost propose 'Tax is 20%'"},
         {"shell": "waypost resume"},

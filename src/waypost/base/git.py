@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import subprocess
+from collections.abc import Callable
 
 from waypost.base.errors import Refused
-from waypost.base.project import Project
+from waypost.base.project import FOLDER, Project
 from waypost.base.record import Record
 
 _TIMEOUT = 60
@@ -15,35 +16,27 @@ _STATUS_WORDS = {"?": "new", "A": "new", "D": "deleted"}
 
 def git(project: Project, *arguments: str) -> str:
     """Git's output. Empty outside git and where git has no answer, as for HEAD before the first commit."""
-    if not project.git_dir:
-        return ""
-    # Without optional locks, a status call never makes the agent's own `git commit` fail on index.lock.
-    command = ["git", "--no-optional-locks", "-C", project.root, *arguments]
-    try:
-        finished = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT)
-    except FileNotFoundError:
-        raise Refused("git is not on PATH. Install it, then try again.") from None
-    except subprocess.TimeoutExpired:
-        raise Refused(f"git {arguments[0]} took over {_TIMEOUT} s. Check that it works in this repository.") from None
-    if finished.returncode and arguments[0] == "status":  # silence here would read as "nothing changed"
-        raise Refused(f"git status failed: {os.fsdecode(finished.stderr).strip().splitlines()[:1]}")
-    return os.fsdecode(finished.stdout) if finished.returncode == 0 else ""
+    return _start(project, *arguments)()
 
 
 def head(project: Project) -> str:
     return git(project, "rev-parse", "-q", "--verify", "HEAD").strip()
 
 
-def uncommitted(project: Project) -> dict[str, str]:
-    """Each path that differs from HEAD, with `new`, `modified`, `deleted` or `conflicted`."""
-    entries = git(project, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").split("\0")[:-1]
-    return {entry[3:]: _status_word(entry[:2]) for entry in entries}
+def ask_uncommitted(project: Project) -> Callable[[], dict[str, str]]:
+    """Start `git status`, so that other work can go on meanwhile.
+
+    The answer has each path that differs from HEAD, with `new`, `modified`, `deleted` or `conflicted`.
+    """
+    output = _start(project, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    return lambda: {entry[3:]: _status_word(entry[:2]) for entry in output().split("\0")[:-1]}
 
 
 def committed_paths(project: Project, since: float, base: str) -> list[str]:
-    """The paths that this branch's own commits touched after a moment and a commit, the newest first."""
+    """The paths outside `.waypost/` that this branch's own commits touched after a moment and a commit."""
     options = ("--first-parent", "--no-merges", "--no-renames", "--name-only", "--format=", "-z", "-n", "100")
-    names = git(project, "log", *options, f"--since={int(since)} +0000", f"{base}..HEAD" if base else "HEAD", "--")
+    commits = (f"--since={int(since)} +0000", f"{base}..HEAD" if base else "HEAD")
+    names = git(project, "log", *options, *commits, "--", f":!{FOLDER}")
     return list(dict.fromkeys(filter(None, names.split("\0"))))
 
 
@@ -68,6 +61,29 @@ def lineage(project: Project, branch: str) -> Lineage:
         else:
             found.created = moment
     return found
+
+
+def _start(project: Project, *arguments: str) -> Callable[[], str]:
+    if not project.git_dir:
+        return str
+    # Without optional locks, a status call never makes the agent's own `git commit` fail on index.lock.
+    command = ["git", "--no-optional-locks", "-C", project.root, *arguments]
+    try:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    except FileNotFoundError:
+        raise Refused("git is not on PATH. Install it, then try again.") from None
+
+    def output() -> str:
+        try:
+            answer, complaint = map(os.fsdecode, process.communicate(timeout=_TIMEOUT))
+        except subprocess.TimeoutExpired:
+            process.kill()
+            raise Refused(f"git {arguments[0]} took over {_TIMEOUT} s. Check that it works here.") from None
+        if process.returncode and arguments[0] == "status":  # silence would read as "nothing changed"
+            raise Refused(f"git status failed ({' '.join(complaint.split())[:200]}). Fix that, then try again.")
+        return "" if process.returncode else answer
+
+    return output
 
 
 def _status_word(code: str) -> str:

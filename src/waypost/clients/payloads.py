@@ -133,6 +133,11 @@ def event_of(hook: Hook) -> Event | None:
     return event
 
 
+def without_hook_context(prompt: str) -> str:
+    """Gemini puts what a session-start hook said in front of the user's first prompt."""
+    return prompt.partition("</hook_context>")[2].strip() if prompt.startswith("<hook_context>") else prompt
+
+
 def unquote_opencode(prompt: str) -> str:
     """`opencode run` wraps a prompt that has spaces in literal quotes."""
     return prompt[1:-1].replace('\\"', '"') if prompt[:1] == prompt[-1:] == '"' and " " in prompt else prompt
@@ -146,7 +151,7 @@ def _session_event(hook: Hook) -> Event:
         case "compacted":
             return Event("start", "compact")
         case "prompt":
-            return Event("prompt", text_at(payload, "prompt"))
+            return Event("prompt", without_hook_context(text_at(payload, "prompt")))
         case "said":
             return Event("said", text_at(payload, "text"))
         case "compact":

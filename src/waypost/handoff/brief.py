@@ -6,6 +6,7 @@ import os
 import re
 import time
 
+from waypost.base import git
 from waypost.base.budget import fit
 from waypost.base.clock import stamp
 from waypost.base.files import write_in_project
@@ -37,23 +38,27 @@ class Brief(Result):
         return self.text or "No task is recorded on this branch yet."
 
 
-def brief_of(board: Board, chosen: Task | None = None, *, own: bool = False, leave_out: Task | None = None) -> Brief:
+def brief_of(
+    board: Board, chosen: Task | None = None, *, own: bool = False, leave_out: Task | None = None, thorough: bool = True
+) -> Brief:
     """The brief for a task, by default the one that "continue" means here. With `own`, for the agent that has it."""
     project, tasks = board.project, board.here()
     task = chosen or likeliest([task for task in tasks if task is not leave_out]) or leave_out
     others = [other for other in tasks if other is not task and other is not leave_out]
+    uncommitted = git.ask_uncommitted(project) if task else dict
+    library = Library(project, thorough=thorough)
     changes = Changes([], 0)
     parts = []
     if task:
         task = with_last_moments(board, task)
-        changes = changes_of(project, task, others)
+        changes = changes_of(project, task, others, uncommitted())
         if not chosen and _looks_finished(task, changes):
             parts, changes = [sections.looks_finished(task)], Changes([], 0)
         else:
             branch = project.branch() if any(other.id == task.id for other in tasks) else task.branch
             parts = sections.of_task(task, changes, branch, own=own and chosen is not None)
     touched = [change.path for change in changes.files[:_MOST_FILES]] + (task.read[::-1] if task else [])
-    parts += sections.of_knowledge(Library(project), touched)
+    parts += sections.of_knowledge(library, touched)
     parts += sections.of_other_tasks(others, None if tasks else _latest_elsewhere(board))
     still_open = [other.id for other in others if other.summary is None]
     return Brief(fit(parts, LIMIT), task, changes.files, still_open)

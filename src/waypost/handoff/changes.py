@@ -25,14 +25,14 @@ class Changes(Record):
     """Uncommitted files that were changed before the task began, or by another task."""
 
 
-def changes_of(project: Project, task: Task, others: list[Task]) -> Changes:
+def changes_of(project: Project, task: Task, others: list[Task], uncommitted: dict[str, str]) -> Changes:
     if not project.git_dir or task.worktree != project.worktree:
         return Changes([Change(path, "edited") for path in reversed(task.edited)], 0)
     ours = set(task.edited)
     theirs = {path for other in others if other.updated > task.started for path in other.edited} - ours
     dirty = {
         path: state
-        for path, state in git.uncommitted(project).items()
+        for path, state in uncommitted.items()
         if path in ours or state != "new" or not any(litter in path for litter in _LITTER)
     }
     states = {

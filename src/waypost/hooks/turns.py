@@ -42,14 +42,15 @@ def after_compaction(project: Project, hook: Hook) -> dict[str, str]:
 
 
 def publish_status(project: Project, hook: Hook) -> None:
+    """Only a prompt pays for checking every memory file; that also keeps the tool hooks' scope table true."""
     board = open_board(project)
     task = board.task_of(hook.session)
     matters = task and task.summary is None and not task.is_only_a_question()
-    publish(project, brief_of(board, task if matters else None))
+    publish(project, brief_of(board, task if matters else None, thorough=hook.moment == "prompt"))
 
 
 def _on_prompt(project: Project, hook: Hook, event: Event, markers: Markers) -> dict[str, str]:
-    """ "Continue" gets the brief, unless this session has that task, or was told its present state at the start."""
+    """A request to continue gets the brief, unless this session has that task, or was told its present state at the start."""
     if not hook.takes_context():
         return {}
     if markers.take("compacted"):

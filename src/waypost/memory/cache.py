@@ -35,17 +35,19 @@ _SCHEMA = (
 )
 _PATIENCE = 10.0
 
-_Listing = dict[str, tuple[int, int]]
-"""Each file's name, with its change time and size."""
 
-
-def open_cache(project: Project) -> apsw.Connection:
+def open_cache(project: Project, *, thorough: bool) -> apsw.Connection:
+    """Unless `thorough`, only the folders' times are checked, which miss a file that was edited in place."""
     if not os.path.isdir(project.folder):
         return db.scratch_copy("", _SCHEMA)
     try:
         path = os.path.join(project.cache, _NAME)
         try:
-            return refresh(project, db.connect(path, _SCHEMA, patience=_PATIENCE))
+            cache = db.connect(path, _SCHEMA, patience=_PATIENCE)
+            is_filled = db.value(cache, "SELECT 1 FROM folders")
+            if not thorough and is_filled and scope_table.is_current(project, scope_table.folders_stamp(project)):
+                return cache
+            return refresh(project, cache)
         except db.DAMAGED:
             for suffix in ("", "-wal", "-shm"):
                 remove(path + suffix)
@@ -54,62 +56,85 @@ def open_cache(project: Project) -> apsw.Connection:
         return refresh(project, db.scratch_copy("", _SCHEMA))
 
 
-def refresh(project: Project, cache: apsw.Connection, written: dict[str, Claim] | None = None) -> apsw.Connection:
-    """Take in every file that changed. `written` holds claims that this process just saved, to spare parsing them."""
+def refresh(project: Project, cache: apsw.Connection) -> apsw.Connection:
+    """Take in every file that changed."""
     known = _known(cache)
-    stamp, listings, packed = _survey(project)
-    on_disk = bool(cache.filename)
-    if packed == known and (not on_disk or scope_table.is_current(project, stamp)):
+    stamp, listings = _survey(project)
+    if listings == known and (not cache.filename or scope_table.is_current(project, stamp)):
         return cache
     with cache:
         if known != (known := _known(cache)):  # another process got in first, and may have seen newer files
-            stamp, listings, packed = _survey(project)
-        for folder in packed.keys() | known.keys():
-            if packed.get(folder) != known.get(folder):
-                old, new = marshal.loads(known[folder]) if folder in known else {}, listings.get(folder, {})
+            stamp, listings = _survey(project)
+        for folder in listings.keys() | known.keys():
+            if listings.get(folder) != known.get(folder):
+                old, new = _unpacked(known.get(folder)), _unpacked(listings.get(folder))
                 for name in {name for name, _ in old.items() ^ new.items()}:
                     file = f"{FOLDER}/{folder}/{name}"
-                    if name in old:
-                        _drop(cache, file)
+                    _drop(cache, file)
                     if name in new:
-                        _add(cache, file, (written or {}).get(file) or _read(project, file))
-        cache.execute("DELETE FROM folders")
-        cache.executemany("INSERT INTO folders VALUES (?, ?)", list(packed.items()))
-        if on_disk:
-            named = db.rows(cache, "SELECT DISTINCT is_glob, scope FROM scopes")
-            scope_table.write_table(project, stamp, (scope for _, scope in named))
+                        _add(cache, file, _read(project, file))
+        _store(project, cache, stamp, listings)
     return cache
 
 
-def _survey(project: Project) -> tuple[str, dict[str, _Listing], dict[str, bytes]]:
-    stamp = scope_table.folders_stamp(project)
-    listings = {folder: _list(project, folder) for folder in _folders(project)}
-    return stamp, listings, {folder: marshal.dumps(listing, 2) for folder, listing in listings.items()}
+def take_in(project: Project, cache: apsw.Connection, claims: list[Claim]) -> None:
+    """Add claims that this process just wrote, inside its transaction, without parsing them or listing the rest."""
+    listings = _known(cache)
+    grown = {kind: _unpacked(listings.get(f"memory/{kind}")) for kind in {claim.kind for claim in claims}}
+    for claim in claims:
+        file = claim.file
+        grown[claim.kind][os.path.basename(file)] = _version(os.stat(f"{project.folder}/{file}"))
+        _add(cache, f"{FOLDER}/{file}", claim)
+    listings |= {f"memory/{kind}": marshal.dumps(listing, 2) for kind, listing in grown.items()}
+    _store(project, cache, scope_table.folders_stamp(project), listings)
+
+
+def _store(project: Project, cache: apsw.Connection, stamp: str, listings: dict[str, bytes]) -> None:
+    cache.execute("DELETE FROM folders")
+    cache.executemany("INSERT INTO folders VALUES (?, ?)", list(listings.items()))
+    if cache.filename:
+        named = db.rows(cache, "SELECT DISTINCT is_glob, scope FROM scopes")
+        scope_table.write_table(project, stamp, (scope for _, scope in named))
 
 
 def _known(cache: apsw.Connection) -> dict[str, bytes]:
     return dict(db.rows(cache, "SELECT folder, listing FROM folders"))
 
 
-def _folders(project: Project) -> list[str]:
+def _unpacked(listing: bytes | None) -> dict[str, int]:
+    return marshal.loads(listing) if listing else {}
+
+
+def _survey(project: Project) -> tuple[str, dict[str, bytes]]:
+    """Each folder's files and their versions, packed so that an unchanged folder is one comparison."""
+    stamp = scope_table.folders_stamp(project)
     kinds = names_in(os.path.join(project.folder, "memory"))
     folders = ["pages", "memory", *(f"memory/{kind}" for kind in kinds if kind.isprintable())]
-    return [folder for folder in folders if os.path.isdir(os.path.join(project.folder, folder))]
+    paths = {folder: os.path.join(project.folder, folder) for folder in folders}
+    return stamp, {folder: marshal.dumps(_list(path), 2) for folder, path in paths.items() if os.path.isdir(path)}
 
 
-def _list(project: Project, folder: str) -> _Listing:
+def _list(folder: str) -> dict[str, int]:
+    # Through an open folder, the system looks up one name for each file and not its whole path.
+    handle = os.open(folder, os.O_RDONLY) if os.stat in os.supports_dir_fd else None
+    prefix = "" if handle is not None else os.path.join(folder, "")
     listing = {}
-    with os.scandir(os.path.join(project.folder, folder)) as entries:
-        for entry in entries:
-            name = entry.name
+    try:
+        for name in os.listdir(folder):
             if name.endswith((".md", ".MD")) and name[0] != ".":
                 try:
-                    status = entry.stat()
+                    listing[name] = _version(os.stat(prefix + name, dir_fd=handle))
                 except OSError:
                     continue  # deleted meanwhile, or a dead link
-                # Unlike the modification time, the change time cannot be set back by a copy or a checkout.
-                listing[name] = (max(status.st_ctime_ns, status.st_mtime_ns), status.st_size)
+    finally:
+        if handle is not None:
+            os.close(handle)
     return listing
+
+
+def _version(status: os.stat_result) -> int:
+    # A copy can set the modification time back, but not the change time; Windows has only the former.
+    return status.st_ctime_ns + status.st_mtime_ns + status.st_size
 
 
 def _read(project: Project, file: str) -> Claim | Page | Refused:

@@ -56,14 +56,15 @@ def claims_from(project: Project, caller: Caller, json_lines: str) -> list[Claim
 
 
 def keep(project: Project, caller: Caller, claims: list[Claim]) -> list[Kept]:
-    return list(map(_kept, Library(project).add(claims))) if caller.is_person else propose(project, claims)
+    if not caller.is_person:
+        return propose(project, claims)
+    return list(map(_kept, Library(project, thorough=False).add(claims)))
 
 
 def propose(project: Project, claims: list[Claim]) -> list[Kept]:
     from waypost.memory.proposals import Proposals
 
-    library = Library(project)
-    twins = [library.twin_of(claim) for claim in claims]
+    twins = Library(project).twins_of(claims)
     queued = iter(Proposals(project).add([claim for claim, twin in zip(claims, twins, strict=True) if not twin]))
     return [_kept(twin) if twin else Kept(next(queued).id, "proposed") for twin in twins]
 

@@ -13,7 +13,7 @@ from waypost.base.project import FOLDER, Project
 from waypost.base.record import Record
 from waypost.base.result import Result
 from waypost.base.words import match_expression
-from waypost.memory.cache import open_cache, refresh
+from waypost.memory.cache import open_cache, refresh, take_in
 from waypost.memory.claim import Claim
 from waypost.memory.pages import Page
 
@@ -52,29 +52,31 @@ class Found(Record):
 
 
 class Library:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, thorough: bool = True) -> None:
         self.project = project
-        self._cache = open_cache(project)
+        self._cache = open_cache(project, thorough=thorough)
 
     def add(self, claims: list[Claim]) -> list[Memory]:
         """Save each claim as a file. For an exact duplicate, the answer is the memory that is already there."""
-        saved: dict[str, Memory] = {}
-        written: dict[str, Claim] = {}
         folders = {kind: self.project.confine(f"{FOLDER}/memory/{kind}") for kind in {claim.kind for claim in claims}}
+        gists = [claim.gist for claim in claims]
+        unique = dict(zip(reversed(gists), reversed(claims), strict=True))
         with self._cache:  # so that two processes cannot both save the same claim
-            for claim in claims:
-                gist, file = claim.gist, f"{FOLDER}/{claim.file}"
-                if gist not in saved and (twin := self.twin_of(claim)):
-                    saved[gist] = twin
-                elif gist not in saved:
-                    path = os.path.join(folders[claim.kind], os.path.basename(file))
-                    write_atomically(path, claim.to_markdown().encode(), mode=0o666)
-                    written[file], saved[gist] = claim, self._judge(claim, file)
-            refresh(self.project, self._cache, written)
-        return [saved[claim.gist] for claim in claims]
+            if self._with_gists(gists):
+                refresh(self.project, self._cache)  # the twin's file may have been edited in place
+            saved = self._with_gists(gists)
+            new = {gist: claim for gist, claim in unique.items() if gist not in saved}
+            for gist, claim in new.items():
+                file = f"{FOLDER}/{claim.file}"
+                path = os.path.join(folders[claim.kind], os.path.basename(file))
+                write_atomically(path, claim.to_markdown().encode(), mode=0o666)
+                saved[gist] = self._judge(claim, file)
+            take_in(self.project, self._cache, list(new.values()))
+        return [saved[gist] for gist in gists]
 
-    def twin_of(self, claim: Claim) -> Memory | None:
-        return next(iter(self._memories("WHERE gist = ? LIMIT 1", claim.gist)), None)
+    def twins_of(self, claims: list[Claim]) -> list[Memory | None]:
+        gists = [claim.gist for claim in claims]
+        return list(map(self._with_gists(gists).get, gists))
 
     def get(self, key: str) -> Memory:
         """The memory with this id, or with a unique id that starts so."""
@@ -130,6 +132,11 @@ class Library:
         """One line for each file that could not be read."""
         found = db.rows(self._cache, "SELECT content FROM files WHERE type = 'broken' ORDER BY +file")
         return [json.loads(content) for (content,) in found]
+
+    def _with_gists(self, gists: list[str]) -> dict[str, Memory]:
+        query = "SELECT gist, content, file FROM files WHERE gist IN (SELECT value FROM json_each(?))"
+        found = db.rows(self._cache, query, json.dumps(gists))
+        return {gist: self._judge(Claim(**json.loads(content)), file) for gist, content, file in found}
 
     def _rows_covering(self, paths: list[str], *, inside: bool = False) -> list[int]:
         """With `inside`, a folder also takes in the scopes below it."""

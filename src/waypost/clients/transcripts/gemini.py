@@ -8,6 +8,7 @@ from waypost.base.files import MEGABYTE, names_in, tail
 from waypost.base.jsonlines import as_object, dig, text_at
 from waypost.clients import homes
 from waypost.clients.events import Event, why_it_failed
+from waypost.clients.payloads import without_hook_context
 from waypost.clients.tools import call_finished, call_started, text_of
 from waypost.clients.transcripts.reading import Transcript, dated, modified, objects, records
 
@@ -41,7 +42,7 @@ def _events(message: dict[str, Any]) -> Iterator[Event]:
     content, calls = message.get("content"), objects(message.get("toolCalls"))
     if message.get("type") == "user":
         parts = [text_of(part) for part in objects(content)] or [text_of(content)]
-        words = "\n".join(part for part in parts if not part.startswith(("<session_context>", "<hook_context>")))
+        words = "\n".join(without_hook_context(part) for part in parts if not part.startswith("<session_context>"))
         if words.strip():
             yield Event("prompt", words)
     elif message.get("type") == "error":
