@@ -10,7 +10,7 @@ EVERY_CLIENT = [f"--agent={name}" for name in CLIENTS]
 HAND_WRITTEN = {
     "CLAUDE.md": "# Ours\r\nBe brief.",
     "GEMINI.md": "",
-    ".claude/settings.json": '{\n\t"hooks": {\n\t\t"Stop": [{"hooks": [{"type": "command", "command": "lint"}]}]\n\t}\n}',
+    ".claude/settings.json": '{\n\t"hooks": {\n\t\t"Stop": [{"hooks": [{"type": "command", "command": "ok"}]}]\n\t}\n}',
     ".gemini/settings.json": '\ufeff{\r\n  // theme\r\n  "ui": {}, /* more */\r\n  "hooks": {} // none\r\n}\r\n',
     ".mcp.json": "{}",
     ".codex/config.toml": '# ours\nmodel = "x"',

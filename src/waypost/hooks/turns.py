@@ -50,7 +50,7 @@ def publish_status(project: Project, hook: Hook) -> None:
 
 
 def _on_prompt(project: Project, hook: Hook, event: Event, markers: Markers) -> dict[str, str]:
-    """A request to continue gets the brief, unless this session has that task, or was told its present state at the start."""
+    """A request to continue gets the brief, unless this session has that task or was already told its state."""
     if not hook.takes_context():
         return {}
     if markers.take("compacted"):
