@@ -17,6 +17,7 @@ from pathlib import Path
 
 from waypost.base.project import Project
 from waypost.clients.events import Event
+from waypost.handoff.folding import fold
 from waypost.handoff.opening import open_board
 
 WAYPOST = str(Path(sys.executable).with_name("waypost"))
@@ -87,7 +88,7 @@ class Bench:
                 kind = "prompt" if number % 200 == 0 else "ran"
                 about = {"at": now - 86400 + number / 2, "client": "claude", "session": f"old{number // 200}"}
                 board.journal.add(f"old{number}", Event(kind, self.sentence(), exit=0, **about))
-        board.fold()
+        fold(board)
         board.journal.db.close()
 
     def mcp(self):

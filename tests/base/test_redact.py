@@ -5,6 +5,25 @@ import pytest
 
 from waypost.base.redact import redact, sanitize
 
+LABELLED = [
+    "Staging uses DB_PASSWORD_PROD={}",
+    "**Password:** {}",
+    "Server=db;Uid=sa;Pwd={};",
+    "SECRET_KEY_PROD={}",
+    "PASS={}",
+    "pass: {}",
+    'os.environ["API_TOKEN"] = "{}"',
+    'const apiKey: string = "{}"',
+    "define('DB_PASSWORD', '{}')",
+    "<password>{}</password>",
+    "- name: DB_PASSWORD\n  value: {}",
+    "CREATE USER app IDENTIFIED BY '{}'",
+    "echo {} | docker login --password-stdin",
+    "mongosh -u app -p {}",
+    "aws configure set aws_secret_access_key {}",
+    "my API key is {}.",
+]
+
 
 def made_up(length, alphabet=string.ascii_letters + string.digits):
     return "".join(random.Random(length).choices(alphabet, k=length))
@@ -33,8 +52,15 @@ def made_up(length, alphabet=string.ascii_letters + string.digits):
         ("deploy --api-token {}", made_up(10)),
         ("the password for staging is {} ok", "Tr0ub4dor&3"),
         ("my password is {}", "swordfish!"),
+        *((template, "Xk9mP2vLq8") for template in LABELLED),
+        ("https://{}@example.com/shop.git", made_up(40, string.hexdigits[:16])),
+        ("GET /maps?key={}", made_up(32, string.hexdigits[:16])),
+        ("API key:\n{}", made_up(32, string.hexdigits[:16])),
+        ("postgres://app:{}@db/shop", "with/slash9"),
+        ("password={}", "$Uper9secret"),
+        ("  password: {}\n  port: 5432", "swordfish"),
     ],
-    ids=range(20),
+    ids=lambda value: value if "{}" in value and "\n" not in value else "secret",
 )
 def test_secrets_are_masked(template, secret):
     redacted = redact(template.format(secret))
@@ -52,6 +78,18 @@ def test_secrets_are_masked(template, secret):
         "token: str = os.environ['TOKEN']",
         "API_KEY=$API_KEY make deploy",
         "max_tokens=4096",
+        "Credentials: never log them",
+        "Add a --password option to the CLI",
+        "The cache key is user_id:v2",
+        "The partition key is tenant#id",
+        "invalid token: signature expired",
+        "Authorization: required for all admin routes",
+        "SORT_KEY=created_at",
+        "Client(api_key=api_key)",
+        'fetch with credentials: "include"',
+        "id-token: write",
+        "Fix the bug in auth.py: line42 is wrong",
+        "The token handling in oauth2_client.py is broken",
         "SyntaxError: Unexpected token: punc",
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
         "src/main/java/com/Example/Oauth2AuthorizationServerConfiguration.java",

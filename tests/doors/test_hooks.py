@@ -69,6 +69,7 @@ def test_a_files_notes_are_told_once_a_session_and_again_after_compaction(repo):
     assert session.edit("cart.py") == session.read("test_cart.py") == ""
     assert "Calm colours." in session.edit("web/site.css")
     assert "in cents" in repo.session("b").shell("sed -n '1,9p' cart.py")
+    assert "Calm colours." in repo.session("c").shell("cd web && cat site.css")
     session.start("compact")
     assert "in cents" in session.read("cart.py")
 

@@ -3,6 +3,8 @@
 import json
 import time
 
+import pytest
+
 from waypost.base.project import Project
 from waypost.clients.events import Event
 from waypost.journal.queue import record
@@ -212,3 +214,46 @@ def test_a_checkpoint_adds_to_the_users_words_and_never_replaces_them(repo):
     for fact in (REQUEST, "Goal: Tax support", "1 of 2 done", "Dead end: floats", "Decided: Use Decimal", "Next: Run"):
         assert fact in brief
     assert "empty" in repo.refusal("checkpoint")
+
+
+@pytest.mark.parametrize(
+    ("failed", "later", "output", "settled"),
+    [
+        ("pytest -q", "pytest -q 2>&1 | tail -5", "9 passed", True),
+        ("pytest tests/test_cart.py -x", "pytest", "", True),
+        ("pytest", "pytest tests/test_cart.py", "", False),
+        ("make", "make | tail -1", "compiling", False),
+    ],
+)
+def test_which_later_runs_settle_a_failure(repo, failed, later, output, settled):
+    session = repo.session("a")
+    session.prompt(REQUEST)
+    session.shell(failed, "error", status=1)
+    session.shell(later, output)
+
+    assert ("and passed later" in repo.run("resume")) is settled
+
+
+def test_a_dozen_requirements_all_fit(repo):
+    session = repo.session("a")
+    requirements = [f"Requirement {number}: {'the receipt shows each line with its tax ' * 2}" for number in range(12)]
+    for prompt in (REQUEST, *requirements):
+        session.prompt(prompt)
+
+    brief = repo.run("resume")
+
+    assert all(requirement.strip() in brief for requirement in requirements)
+
+
+def test_an_approved_plan_and_the_users_answers_are_kept(repo):
+    session = repo.session("a")
+    session.prompt(REQUEST)
+    session.tool("AskUserQuestion", {"answers": {"Which rate?": "19%"}})
+    session.tool("ExitPlanMode", {"plan": "1. Add a rate table"})
+    session.stop("I will drop the old column. Is that fine?")
+    session.prompt("yes")
+
+    brief = repo.run("resume")
+
+    for fact in ("> 19% (asked: Which rate?)", "> 1. Add a rate table", "> yes (asked: Is that fine?)"):
+        assert fact in brief

@@ -108,6 +108,7 @@ def test_a_secret_is_in_no_file_that_waypost_writes(repo):
     session.begin(f"AWS_ACCESS_KEY_ID={secrets[2]} ./deploy")
     session.shell("./deploy", f"error: cannot reach postgres://app:{secrets[3]}@db/shop", status=1)
     session.shell("cat .env", f"ANYTHING={secrets[3]}")
+    session.shell("cat .env && ./check", f"ANYTHING={secrets[3]}\nerror: no host", status=2)
     session.tool("mcp__vault__login", f"token: {secrets[1]}", password=secrets[3])
     session.tool("TodoWrite", todos=[{"content": f"Rotate {secrets[0]}", "status": "pending"}])
     session.stop(f"I used {secrets[0]}")

@@ -1,5 +1,7 @@
 """Which task a session belongs to, and which one "continue" means."""
 
+import time
+
 import pytest
 
 from tests.scratch import Repo
@@ -22,6 +24,10 @@ def request_of(repo, *arguments):
         "CONTINUE where you left off",
         "pick up where Claude stopped",
         "继续",
+        "Claude hit its rate limit, please continue",
+        "Claude crashed. Continue.",
+        "read the handoff and continue",
+        "Finish the remaining steps",
     ],
 )
 def test_ways_of_saying_continue(prompt):
@@ -33,6 +39,11 @@ def test_ways_of_saying_continue(prompt):
     [
         "Resume uploads after a crash",
         "Finish the login page",
+        "Continue button on the checkout page is misaligned",
+        "Proceed to checkout button is broken",
+        "Continue-on-error should be false",
+        "If validation fails, continue",
+        "Finish the task list page",
         "Continuous deployment is broken",
         "Retry failed webhooks",
     ],
@@ -189,3 +200,90 @@ def test_handoff_works_before_the_first_commit(tmp_path):
     session.edit("cart.py")
 
     assert "cart.py (new)" in repo.run("resume")
+
+
+def test_a_new_request_on_a_new_branch_leaves_the_task_where_it_was(repo):
+    session = repo.session("a")
+    session.prompt(REQUEST)
+    session.edit("cart.py")
+    repo.commit("Half of it")
+    repo.git("checkout", "-b", "hotfix", "HEAD~1")
+    session.prompt("Fix the login typo")
+    assert request_of(repo) == "Fix the login typo"
+
+    repo.git("checkout", "main")
+    assert request_of(repo) == REQUEST
+
+
+def test_a_task_is_found_at_home_after_its_agent_died_on_another_branch(repo):
+    repo.git("branch", "release")
+    time.sleep(1.1)  # the reflog counts whole seconds
+    session = repo.session("a")
+    session.prompt(REQUEST)
+    repo.git("checkout", "release")
+    session.shell("git checkout release")
+    assert request_of(repo) == REQUEST
+
+    repo.git("checkout", "main")
+    assert request_of(repo) == REQUEST
+
+
+def test_continue_on_a_branch_made_to_keep_the_work(repo):
+    first = repo.session("a")
+    first.prompt(REQUEST)
+    first.edit("cart.py")
+    repo.git("checkout", "-b", "tax")
+
+    assert f"> {REQUEST}" in repo.session("b").prompt("continue")
+    assert request_of(repo) == REQUEST
+
+
+def test_yes_to_the_agents_offer_joins_the_task(repo):
+    repo.session("a").prompt(REQUEST)
+    second = repo.session("b")
+    second.prompt("hi")
+    second.prompt("yes")
+    second.edit("cart.py")
+
+    assert [task["title"] for task in repo.json("status")["results"]] == [REQUEST]
+
+
+def test_an_agents_resume_repairs_a_request_that_looked_back(repo):
+    repo.session("a").prompt(REQUEST)
+    repo.session("b").prompt("Look at the earlier attempt and make it work")
+
+    repo.run("resume", env={"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "b"})
+
+    assert [task["title"] for task in repo.json("status")["results"]] == [REQUEST]
+    assert "> Look at the earlier attempt" in repo.run("resume")
+
+
+def test_an_agent_that_only_looked_at_a_task_is_not_tied_to_it(repo):
+    repo.session("a").prompt(REQUEST)
+    repo.run("resume", env={"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "b"})
+    repo.session("b").prompt("Make the logo blue")
+
+    assert request_of(repo) == "Make the logo blue"
+
+
+@pytest.mark.parametrize("reply", ["go ahead", "yes", "No, it should be 19%"])
+def test_a_reply_after_done_reopens_the_sessions_own_task(repo, reply):
+    repo.session("old").prompt("Migrate to Postgres")
+    session = repo.session("a")
+    session.prompt(REQUEST)
+    repo.run("done", "Added")
+    session.stop("Done. Shall I update the receipt too?")
+    session.prompt(reply)
+
+    assert request_of(repo) == REQUEST
+
+
+def test_work_that_was_cut_off_comes_before_later_work_that_finished(repo):
+    tax, docs = repo.session("a"), repo.session("b")
+    tax.prompt(REQUEST)
+    tax.edit("cart.py")
+    docs.prompt("Fix the docs")
+    docs.edit("README.md")
+    docs.stop("Docs fixed.")
+
+    assert request_of(repo) == REQUEST

@@ -63,3 +63,11 @@ def test_a_secret_in_a_transcript_is_not_copied(repo):
 
     assert secret not in repo.run("resume")
     assert not [file for file in repo.root.rglob("*") if file.is_file() and secret.encode() in file.read_bytes()]
+
+
+def test_retries_that_hold_only_continue_do_not_hide_the_task(plain_repo):
+    write_transcript(plain_repo, "a", [("user", "Add tax")])
+    for number in range(8):
+        write_transcript(plain_repo, f"retry-{number}", [("user", "continue")])
+
+    assert plain_repo.json("resume")["task"]["request"] == "Add tax"

@@ -77,8 +77,8 @@ class TomlBlock(Block):
         added = super().added_to(text)
         try:
             tomllib.loads(added.removeprefix("\ufeff"))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise Refused(f"it would not be valid TOML with Waypost's table ({error})") from None
+        except (tomllib.TOMLDecodeError, RecursionError):
+            raise Refused("it is not valid TOML, or defines mcp_servers inline or with its own waypost entry") from None
         return added
 
 

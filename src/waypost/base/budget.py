@@ -44,6 +44,8 @@ class Section(Record):
     wanted: list[int] = []
     """Item positions, the most wanted first. By default, the order of the items."""
     omitted: int = 0
+    most: int = 1 << 30
+    """Characters past which it takes no more of the spare room."""
 
     def render(self, room: int) -> str:
         whole = "\n".join([self.title, *self.items])
@@ -71,5 +73,5 @@ def fit(sections: list[Section], limit: int) -> str:
     for at in sorted(range(len(sections)), key=lambda at: -sections[at].claim):
         if sections[at].claim:
             spare = limit - sum(len(text) + 1 for text in texts)
-            texts[at] = sections[at].render(max(len(texts[at]) + spare, sections[at].share))
+            texts[at] = sections[at].render(max(min(len(texts[at]) + spare, sections[at].most), sections[at].share))
     return "\n".join(texts)

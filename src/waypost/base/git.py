@@ -32,12 +32,18 @@ def ask_uncommitted(project: Project) -> Callable[[], dict[str, str]]:
     return lambda: {entry[3:]: _status_word(entry[:2]) for entry in output().split("\0")[:-1]}
 
 
-def committed_paths(project: Project, since: float, base: str) -> list[str]:
-    """The paths outside `.waypost/` that this branch's own commits touched after a moment and a commit."""
-    options = ("--first-parent", "--no-merges", "--no-renames", "--name-only", "--format=", "-z", "-n", "100")
+def committed_paths(project: Project, since: float, base: str) -> dict[str, int]:
+    """The paths outside `.waypost/` that this branch committed after a moment and a commit, and when it first did."""
+    options = ("--first-parent", "--no-merges", "--no-renames", "--name-only", "--format=/%ct", "-z", "-n", "100")
     commits = (f"--since={int(since)} +0000", f"{base}..HEAD" if base else "HEAD")
     names = git(project, "log", *options, *commits, "--", f":!{FOLDER}")
-    return list(dict.fromkeys(filter(None, names.split("\0"))))
+    paths, moment = {}, 0
+    for field in filter(None, names.split("\0")):
+        if field.startswith("/"):  # no path starts so
+            moment = int(field[1:])
+        else:
+            paths[field.removeprefix("\n")] = moment
+    return paths
 
 
 class Lineage(Record):

@@ -5,20 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-MASK = "[redacted]"
+from waypost.base.budget import clip
+from waypost.base.labelled_secrets import has_label, labelled_spans
 
-_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "cookie", "dsn")
-_NAME = (
-    r"(?:pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|(?<!expected )token|credentials?|[_.-]auth|[_.-]dsn"
-    r"|(?:api|access|account|private|secret|signing|encryption|master|license|client|app)[_. -]?key|(?-i:_KEY))"
-    r"(?:[_-]?(?:key|base|value|\d+))?"
-)
-# A reference to a secret, a type or a count is not a secret.
-_HARMLESS = (
-    r"(?!\$[{(A-Z]|[<{\[(=:]|(?:none|null|nil|true|false|undefined|str|string|bool|required|passed|failed)(?![\w@!#-])"
-    r"|\d{1,5}(?![\w@!#-])|[a-z_.]{1,60}[(\[]|(?:process\.env|self|settings|config)\.)"
-)
-_VALUE = rf"""(?:"{_HARMLESS}([^"\n]{{3,500}})"|'{_HARMLESS}([^'\n]{{3,500}})'|["']?{_HARMLESS}([^\s"',;]{{4,}}))"""
+MASK = "[redacted]"
 
 # Each rule is (cues, pattern); the group that matched is the secret. Compiling every pattern takes longer than a
 # hook may run, so a pattern is compiled only when one of its cues occurs in the lower-cased text.
@@ -34,21 +24,19 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("sg.",), r"\b(SG\.[\w-]{16,}\.[\w-]{16,})"),
     (("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
     (("hooks.slack.com", "/api/webhooks/"), r"(?:hooks\.slack\.com/\w+/|/api/webhooks/)([\w/-]{16,})"),
-    (("://",), r"://[^\s/:@]{0,100}:(?!\$|\d+/)([^\s/]{1,200})@"),
-    (("authorization",), r"""(?i)authorization["']?\s{0,9}[:=]\s{0,9}["']?(?:[a-z]{1,12} )?(?!\$)([\w.~+/=-]{8,})"""),
+    (("@",), r"://(?:[^\s/:@]{0,100}:(?!\$|\d+/)([^\s/]{1,200}|[^\s@]{1,200})|(\w{20,200}))@"),
+    (
+        ("authorization",),
+        r"""(?i)authorization["']?\s{0,9}[:=]\s{0,9}["']?(?:(?:basic|bearer|token) |(?=\S{0,99}\d))([\w.~+/=-]{8,})""",
+    ),
     (("bearer ",), r"(?i)\bbearer (?=[\w.~+/=-]{0,200}\d)([\w.~+/=-]{12,})"),
     (("cookie:",), r"""(?i)cookie: ([^\n"'=]{1,100}=[^\n"']+)"""),
     (("curl ",), r""" (?:-u|--user)[ =]?["']?[^\s:]{1,100}:(?!\$)([^\s"']+)"""),
     (("mysql", "mariadb"), r"\b(?:mysql|mariadb)[^\n|;&]{0,200}? -p(?!\$)(\S{3,})"),
-    (("sshpass", "redis-cli", " login "), r"\b(?:sshpass|redis-cli|login)[^\n|;&]{0,200}? -[pa] (?!\$)(\S{6,})"),
-    (("--pass", "-token ", "-secret ", "-key "), rf"(?i)--[a-z-]{{0,20}}?{_NAME} (?!-){_VALUE}"),
-    (
-        ("password ", "passphrase ", "token ", "secret ", "key "),
-        r"""(?i)\b(?:password|passphrase|token|secret|key)(?: for(?: \S{1,40}){1,3}?)?(?: (?:is|was|to):?)? [`"']?"""
-        r"""(?=[^\s/(]{0,100}[\d!@#$%&])(?=[^\s/(]{0,100}[a-z])(?!sha\d|ed25519|base64)([^\s`"'/(\[]{7,})(?![^\s`"'])""",
-    ),
+    ((" -p ", " -a "), r"\b(?:sshpass|redis-cli|login|mongo\w*)[^\n|;&]{0,200}? -[pa] (?!\$)(\S{6,})"),
+    (("-stdin",), r"""\becho ["']?(?!\$)([^\s"']+)["']? ?\|[^\n|]{0,200}?password-stdin"""),
+    (("identified by",), r"(?i)identified by '([^']+)'"),
 )
-_ASSIGNMENT = rf"""(?i){_NAME}\\?["']?[ \t]{{0,9}}(?:=>|:=|[:=])[ \t]{{0,9}}\\?{_VALUE}"""
 _SHORTEST_RANDOM = 32
 
 
@@ -59,8 +47,13 @@ def redact(text: str) -> str:
     for cues, pattern in _RULES:
         if any(cue in lowered for cue in cues):
             text = re.sub(pattern, _mask_group, text)
-    if ("=" in text or ":" in text) and any(name in lowered for name in _NAMES):
-        text = re.sub(_ASSIGNMENT, _mask_group, text)
+    if has_label(lowered):
+        pieces: list[str] = []
+        at = 0
+        for start, end in labelled_spans(text):
+            pieces += (text[at:start], MASK)
+            at = end
+        text = "".join(pieces) + text[at:]
     if any(len(word) >= _SHORTEST_RANDOM and not word.islower() for word in text.split()):
         text = re.sub(rf"[A-Za-z0-9+/_-]{{{_SHORTEST_RANDOM},}}", _mask_if_random, text)
     return text
@@ -70,10 +63,14 @@ def holds_secret(text: str) -> bool:
     return redact(text) != text
 
 
+def secret_in(text: str) -> str:
+    """The words that lead up to the first secret, for a refusal to point at. Empty if there is none."""
+    redacted = redact(text)
+    return "" if redacted == text else " ".join(redacted.partition(MASK)[0][-30:].split()) + f" {MASK}"
+
+
 def sanitize(text: str, size: int) -> str:
     """Outside text made fit to store: printable, redacted, and no longer than `size`."""
-    from waypost.base.budget import clip
-
     if len(text) > 4 * size + 4096:
         # Whole words go, so that the cut cannot leave half a secret which no rule knows.
         window = 2 * size + 2048

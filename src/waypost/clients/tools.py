@@ -44,6 +44,11 @@ def call_finished(tool: str, arguments: object, result: object, call: str = "", 
     path = text_at(given, "file_path", "filePath", "path", "notebook_path", "absolute_path")
     if path and name in _READERS | _EDITORS:
         return Event("read" if name in _READERS else "edit", paths=[path], call=call)
+    if name == "exitplanmode":
+        return Event("plan", text_at(as_object(result), "plan") or text_at(given, "plan"), call=call)
+    if name == "askuserquestion" and (answers := as_object(dig(result, "answers"))):
+        said = "\n".join(f"{answer} (asked: {question})" for question, answer in answers.items())
+        return Event("prompt", said, call=call)
     if plan := _plan(name, given, result):
         return Event("plan", call=call, data=plan)
     return Event("tool", _summary(tool, given), call=call, output=text_of(result))
@@ -98,7 +103,8 @@ def _files_named(command: str) -> list[str]:
     words = [word.strip("\"';()<>") for word in command[:2000].split()]
     if _SHELL_READERS.isdisjoint(words):
         return []
-    return [word for word in words if word and word[0] not in "-|&" and word not in _SHELL_READERS][:20]
+    named = [word for word in words if word and word[0] not in "-|&" and word not in _SHELL_READERS][:20]
+    return [*named, *(f"{named[1]}/{word}" for word in named[2:])] if named[:1] == ["cd"] else named
 
 
 def _plan(name: str, given: dict[str, Any], result: object) -> dict[str, Any]:

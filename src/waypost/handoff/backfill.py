@@ -8,11 +8,15 @@ from waypost.base.record import plain
 from waypost.clients.events import Event
 from waypost.clients.transcripts.catalog import events_in, transcripts_of
 from waypost.clients.transcripts.reading import Transcript
+from waypost.handoff import prompts
 from waypost.handoff.board import Board
-from waypost.handoff.task import CLOSED, Task, same_command
+from waypost.handoff.commands import same_command
+from waypost.handoff.folding import fold
+from waypost.handoff.task import CLOSED, Task
 from waypost.journal.digest import digest
 
-_MOST_SESSIONS = 6
+_MOST_SESSIONS = 50
+_MOST_REQUESTS = 6
 _CLOCK_SLACK = 2
 
 
@@ -22,10 +26,14 @@ def import_unhooked(board: Board, oldest: float, *, skip: str = "") -> None:
     mark, now = f"scanned {project.worktree}", time.time()
     changed = transcripts_of(project, max(journal.mark(mark) - _CLOCK_SLACK, oldest))
     unseen = [transcript for transcript in changed if transcript.session != skip and _has_gap(board, transcript)]
+    requests = 0
     for transcript in unseen[:_MOST_SESSIONS]:
+        if requests == _MOST_REQUESTS:
+            break
         session = board.session(transcript.session)
         until = session.hooked_since if session and session.hooked_since else now + _CLOCK_SLACK
         events = [event for event in events_in(transcript) if oldest < event.at < until]
+        requests += any(map(_is_a_request, events))  # retries against a rate limit hold only "continue"
         # Gemini and OpenCode do not note the branch.
         assumed_branch = "" if any(event.branch for event in events) else project.branch()
         for event in events:
@@ -38,7 +46,7 @@ def import_unhooked(board: Board, oldest: float, *, skip: str = "") -> None:
                 journal.add(f"{event.session} {event.kind} {event.call or event.at}", event)
     if changed:
         journal.set_mark(mark, now)
-    board.fold()
+    fold(board)
 
 
 def with_last_moments(board: Board, stored: Task) -> Task:
@@ -66,6 +74,11 @@ def _settle_commands(board: Board, task: Task, events: list[Event]) -> None:
     for command in list(task.running):
         if command in latest and latest[command].kind == "ran" and latest[command].at >= task.updated - _CLOCK_SLACK:
             task.apply(digest(board.project, latest[command], ""))
+
+
+def _is_a_request(event: Event) -> bool:
+    words = prompts.own_words(event.text) if event.kind == "prompt" else ""
+    return not prompts.says_nothing(words) and prompts.continuation(words) is None
 
 
 def _has_gap(board: Board, transcript: Transcript) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 
 from waypost.base import git
@@ -14,16 +13,16 @@ from waypost.base.project import Project
 from waypost.base.result import Result
 from waypost.handoff import sections
 from waypost.handoff.backfill import with_last_moments
-from waypost.handoff.board import Board, likeliest
+from waypost.handoff.board import Board
 from waypost.handoff.changes import Change, Changes, changes_of
-from waypost.handoff.task import STOPPED, Task
+from waypost.handoff.choosing import likeliest
+from waypost.handoff.task import Task
 from waypost.memory.library import Library
 
 LIMIT = 5_600
 """Leaves room under 6,000 characters for a nudge, or for the heading of `status.md`."""
 STATUS_FILE = ".waypost/status.md"
 _MOST_FILES = 200
-_MORE_TO_DO = r"(?i)\?|\b(?:next|remain\w*|todo|still|not yet|then)\b"
 
 
 class Brief(Result):
@@ -72,15 +71,7 @@ def publish(project: Project, brief: Brief) -> None:
 
 
 def _looks_finished(task: Task, changes: Changes) -> bool:
-    """The agent stopped by itself with its work committed, and nothing says that more was to come."""
-    return (
-        task.ending == STOPPED
-        and bool(changes.files)
-        and all(change.state == "committed" for change in changes.files)
-        and all(step["status"] == "done" for step in task.plan)
-        and all(failure["passed_later"] for failure in task.failures.values())
-        and not (task.next or task.running or re.search(_MORE_TO_DO, task.last_words))
-    )
+    return task.seems_complete() and {change.state for change in changes.files} == {"committed"}
 
 
 def _latest_elsewhere(board: Board) -> Task | None:

@@ -11,6 +11,7 @@ from waypost.handoff.task import Task
 
 # File times come from a coarser clock than event times.
 _CLOCK_SLACK = 0.02
+_LONGEST_COMMIT = 120
 _LITTER = ("__pycache__/", "node_modules/", ".pytest_cache/", ".DS_Store", ".waypost/")
 
 
@@ -41,8 +42,8 @@ def changes_of(project: Project, task: Task, others: list[Task], uncommitted: di
         if path in ours or (path not in theirs and _changed_since(project, path, task.started))
     }
     unrelated = len(dirty) - len(states)
-    for path in git.committed_paths(project, task.started, task.base):
-        if path not in theirs:
+    for path, moment in git.committed_paths(project, task.started, task.base).items():
+        if path in ours or (path not in theirs and moment <= task.updated + _LONGEST_COMMIT):
             states.setdefault(path, "committed")
     latest_first = [path for path in reversed(task.edited) if path in states]
     return Changes([Change(path, states[path]) for path in dict.fromkeys([*latest_first, *states])], unrelated)
@@ -52,5 +53,6 @@ def _changed_since(project: Project, path: str, moment: float) -> bool:
     try:
         status = os.lstat(os.path.join(project.root, path))
     except OSError:
-        return True  # a deletion has no time, and is too important to drop
+        # A deletion has no time of its own, but it changed the folder.
+        return not path or _changed_since(project, os.path.dirname(path), moment)
     return max(status.st_mtime, status.st_ctime) >= moment - _CLOCK_SLACK

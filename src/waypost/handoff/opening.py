@@ -11,6 +11,7 @@ from waypost.base.errors import Refused
 from waypost.base.files import names_in
 from waypost.base.project import Project
 from waypost.handoff.board import Board
+from waypost.handoff.folding import fold
 from waypost.journal.store import Journal, set_aside
 
 _TRANSCRIPT_DAYS = 14
@@ -29,7 +30,7 @@ def open_board(project: Project, *, transcripts: bool = False, skip: str = "") -
 
 def _updated(journal: Journal, transcripts: bool, skip: str) -> Board:
     board = Board(journal)
-    board.fold()
+    fold(board)
     days = _retention_days(journal.project)
     today = f"{int(time.time() // DAY)} {days}"
     if days and not journal.in_memory and journal.mark("pruned") != today:

@@ -12,8 +12,10 @@ from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.result import Result
 from waypost.clients.events import Event
-from waypost.handoff.board import Board, likeliest
+from waypost.handoff import prompts
+from waypost.handoff.board import Board
 from waypost.handoff.brief import Brief, brief_of, publish
+from waypost.handoff.choosing import likeliest
 from waypost.handoff.opening import open_board
 from waypost.handoff.task import Task
 from waypost.journal.queue import record
@@ -42,11 +44,13 @@ def resume(project: Project, caller: Caller, name: str | None) -> Brief:
     session = _session_of(board, caller)
     own = _open(board.task_of(session)) if not caller.is_person else None
     # An agent that has only been asked about the earlier work wants that work, and not its own question back.
-    chosen = _named(board, name) if name else own if own and own.has_progress() else None
+    chosen = board.named(name) if name else own if own and own.has_progress() else None
     brief = brief_of(board, chosen, leave_out=own if own and not chosen else None)
     with suppress(OSError):  # reading works where nothing can be written
-        if brief.task and not caller.is_person and (name or not own):
-            record(project, Event("pick", data={"task": brief.task.id}, **_author(caller, session)))
+        # A request that looks back was about the earlier task all along, however it was worded.
+        absorbs = bool(own and not own.has_progress() and prompts.looks_back(own.request))
+        if brief.task and brief.task.summary is None and not caller.is_person and (name or not own or absorbs):
+            record(project, Event("pick", data={"task": brief.task.id, "absorbs": absorbs}, **_author(caller, session)))
         if not name:
             publish(project, brief)
     return brief
@@ -70,7 +74,7 @@ def checkpoint(project: Project, caller: Caller, notes: dict[str, Any]) -> Saved
 def done(project: Project, caller: Caller, summary: str, name: str | None) -> Saved:
     board = open_board(project, transcripts=True)
     session = _session_of(board, caller)
-    task = _named(board, name) if name else _current(board, caller, session)
+    task = board.named(name) if name else _current(board, caller, session)
     if not task and not summary.strip():
         raise Refused("no task is open on this branch. To note finished work all the same, give a summary.")
     data: dict[str, Any] = {"task": task.id} if task else {"new": True}
@@ -98,13 +102,6 @@ def _current(board: Board, caller: Caller, session: str) -> Task | None:
     """A real session has its own task. The made-up one of a command line stands for whoever is there."""
     own = _open(board.task_of(session))
     return own if own and (caller.session or not session.startswith(UNNAMED)) else likeliest(board.here())
-
-
-def _named(board: Board, name: str) -> Task:
-    task = board.named(name) if name.strip() else None
-    if task is None:
-        raise Refused(f"no task or session has the id {name[:60]!r}. `waypost status` lists them.")
-    return task
 
 
 def _open(task: Task | None) -> Task | None:

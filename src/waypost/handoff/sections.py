@@ -11,8 +11,8 @@ from waypost.handoff.changes import Changes
 from waypost.handoff.task import Task
 from waypost.memory.library import Library
 
-_JOURNAL = "waypost journal search WORDS"
 _WHOLE_TASK = "waypost resume --json"
+_USUAL_FOLLOW_UPS = 1500
 _BOXES = {"doing": "[>]", "blocked": "[!]", "pending": "[ ]"}
 
 
@@ -20,7 +20,7 @@ def of_task(task: Task, changes: Changes, branch: str, *, own: bool) -> list[Sec
     reminder = ["This is the task that you are working on, as recorded before your context was compacted."]
     return [
         Section(f"Waypost: task {task.id}.", reminder, 370) if own else _heading(task, branch),
-        Section("The user asked:", _quoted(task.request), 700, _JOURNAL, claim=3),
+        Section("The user asked:", _quoted(task.request), 700, _WHOLE_TASK, claim=3),
         _follow_ups(task),
         Section("Checkpoint (the agent's notes, unreviewed):", _checkpoint(task), 350, _WHOLE_TASK, claim=2),
         _plan(task),
@@ -89,20 +89,22 @@ def _follow_ups(task: Task) -> Section:
     newest_first = list(reversed(range(len(said))))
     wanted = sorted(newest_first, key=lambda at: at < len(said) - 1 and not prompts.corrects(said[at]))
     items = [line for text in said for line in _quoted(clip(text, 700))]
-    # Only corrections may take the spare room, or a long chat would always fill the brief.
-    needed = sum(len(item) + 1 for item, text in zip(items, said, strict=True) if prompts.corrects(text))
-    crowded = needed + sum(map(len, items[-1:])) > 350 or len(items) <= 6
-    return Section("Then, oldest first:", items, 450, _JOURNAL, 4 * crowded, wanted, task.follow_ups_dropped)
+    # Only corrections may grow the brief past its usual size, or a long chat would always fill it.
+    needed = sum(len(items[at]) + 1 for at in wanted if at == len(said) - 1 or prompts.corrects(said[at]))
+    most = max(needed + 100, _USUAL_FOLLOW_UPS)
+    return Section("Then, oldest first:", items, 450, _WHOLE_TASK, 4, wanted, task.follow_ups_dropped, most)
 
 
 def _checkpoint(task: Task) -> list[str]:
-    notes = [("Goal", task.goal), ("Next", task.next)]
+    notes = [("Goal", task.goal), ("Next, as of before later edits" if task.edits_since_next else "Next", task.next)]
     notes += [("Dead end", text) for text in reversed(task.dead_ends)]
     notes += [("Decided", text) for text in reversed(task.decisions)]
     return [f"- {label}: {one_line(text, 400)}" for label, text in notes if text]
 
 
 def _plan(task: Task) -> Section:
+    if not task.plan:
+        return Section("The plan that the user approved:", _quoted(task.approved_plan), 300, claim=2, most=1500)
     done = [step["text"] for step in task.plan if step["status"] == "done"]
     items = [f"[x] {one_line('; '.join(done), 120)}"] if done else []
     items += [

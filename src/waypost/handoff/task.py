@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 from waypost.base.record import Record
 from waypost.clients.events import Event
 from waypost.handoff import plans, prompts
+from waypost.handoff.commands import is_lookup, same_command, settles
 from waypost.journal.digest import has_failed
 
 TYPE_CHECKING = False
@@ -15,8 +18,8 @@ _MOST_FOLLOW_UPS = 40
 _MOST_NOTES = 20
 _MOST_FILES = 300
 _ENOUGH_COMMANDS = 5
-# For these, exit status 1 is an answer ("no match", "they differ") and not a failure.
-_PROBES = ("grep ", "rg ", "test ", "[ ", "diff ", "which ", "command -v ", "pgrep ", "git diff ", "git grep ", "cmp ")
+_MORE_TO_DO = r"(?i)(?<!anything else)\?|\b(?:next|remain\w*|todo|still|not yet|then|part|half)\b"
+_CLAIMS_DONE = r"(?i)\b(?:done|fixed|finished|completed?|added|implemented|committed|ready)\b"
 
 STOPPED = "it ended its turn"
 CLOSED = "its session closed in the middle of a turn"
@@ -28,6 +31,8 @@ class Task(Record):
     branch: str
     started: float
     updated: float = 0
+    visiting: str = ""
+    """Another branch that its agent checked out, and has not come back from."""
     base: str = ""
     """The commit that the work started from, where a hook saw it."""
     sessions: list[str] = []
@@ -38,9 +43,12 @@ class Task(Record):
     follow_ups_dropped: int = 0
     goal: str = ""
     plan: list[plans.Step] = []
+    approved_plan: str = ""
+    """Prose that the user accepted in a client's plan mode."""
     decisions: list[str] = []
     dead_ends: list[str] = []
     next: str = ""
+    edits_since_next: int = 0
     last_words: str = ""
     last_words_at: float = 0
     edited: list[str] = []
@@ -61,24 +69,41 @@ class Task(Record):
         return self.request or self.goal or "(no request was recorded)"
 
     def has_progress(self) -> bool:
-        return bool(self.edited or self.plan or self.goal or self.next or self.failures or len(self.sessions) > 1)
+        return bool(
+            self.edited
+            or self.plan
+            or self.approved_plan
+            or self.goal
+            or self.next
+            or self.failures
+            or len(self.sessions) > 1
+        )
 
     def is_only_a_question(self) -> bool:
         """Asked and answered with nothing changed or left broken, so "continue" does not mean this task."""
         return self.ending == STOPPED and not self.has_progress() and self.commands < _ENOUGH_COMMANDS
 
+    def seems_complete(self) -> bool:
+        """The agent stopped by itself and said that it was through, and nothing recorded says otherwise."""
+        return (
+            self.ending == STOPPED
+            and all(step["status"] == "done" for step in self.plan)
+            and all(failure["passed_later"] for failure in self.failures.values())
+            and not (self.next and not self.edits_since_next)
+            and re.search(_CLAIMS_DONE, self.last_words) is not None
+            and re.search(_MORE_TO_DO, self.last_words) is None
+        )
+
     def apply(self, event: Event) -> None:
         if event.kind not in ("end", "pick"):
             self.updated = max(self.updated, event.at)
-        if event.kind in ("prompt", "running", "ran", "edit", "pick"):
-            self.branch = event.branch or self.branch
         if event.kind in ("prompt", "running", "ran", "read", "edit", "plan", "said", "stop", "error"):
             self.client, self.ending = event.client, ""
             self.sessions = _with_latest(self.sessions, [event.session], _MOST_NOTES)
         self.client = self.client or event.client
         match event.kind:
             case "prompt":
-                self._hear(event.text)
+                self.hear(event.text)
             case "said" | "stop":
                 self._note_words(event)
             case "running":
@@ -89,8 +114,10 @@ class Task(Record):
                 self.read = _with_latest(self.read, event.paths, _MOST_NOTES)
             case "edit":
                 self.edited = _with_latest(self.edited, event.paths, _MOST_FILES)
+                self.edits_since_next += 1
             case "plan":
                 self.plan = plans.changed(self.plan, event.data)
+                self.approved_plan = event.text or self.approved_plan
             case "error":
                 self.ending = event.text
             case "end" if self.sessions[-1:] == [event.session]:
@@ -100,9 +127,11 @@ class Task(Record):
             case "done":
                 self.summary = event.text
 
-    def _hear(self, prompt: str) -> None:
+    def hear(self, prompt: str) -> None:
         added = prompts.continuation(prompt)
         names_us = added is not None and len(added) == 1 and self.answers_to(added[0])
+        if prompts.agrees(prompt) and self.last_words.endswith("?"):
+            prompt, added = f"{prompt} (asked: {self.last_words.rpartition('. ')[2][-200:]})", None
         if added == [] or names_us or prompts.says_nothing(prompt) or prompt == self.request:
             return
         if not self.request and not self.goal:
@@ -134,10 +163,8 @@ class Task(Record):
         self.running.pop(command, None)
         if not has_failed(event):
             for failed, failure in self.failures.items():
-                # A filter may hide a failure, so `make | tail` passing says nothing for `make`; the reverse holds.
-                if failed == command or failed.startswith(f"{command} |"):
-                    failure["passed_later"] = True
-        elif not (event.exit == 1 and command.startswith(_PROBES)):
+                failure["passed_later"] = failure["passed_later"] or settles(command, event.output, failed)
+        elif not is_lookup(command):
             self.failures.pop(command, None)
             self.failures[command] = {"exit": event.exit, "lines": event.output, "passed_later": False}
             if len(self.failures) > _MOST_NOTES:
@@ -148,7 +175,8 @@ class Task(Record):
     def _note_checkpoint(self, event: Event) -> None:
         notes = event.data
         self.goal = notes["goal"] or self.goal
-        self.next = notes["next"] or self.next
+        if notes["next"]:
+            self.next, self.edits_since_next = notes["next"], 0
         self.plan = plans.written(notes["steps"]) or self.plan
         self.decisions = _with_latest(self.decisions, notes["decisions"], 2 * _MOST_NOTES)
         self.dead_ends = _with_latest(self.dead_ends, notes["dead_ends"], 2 * _MOST_NOTES)
@@ -156,7 +184,3 @@ class Task(Record):
 
 def _with_latest(items: list[str], new: list[str], most: int) -> list[str]:
     return [*(item for item in items if item not in new), *new][-most:] if new else items
-
-
-def same_command(command: str) -> str:
-    return command.replace(" 2>&1", "").strip()

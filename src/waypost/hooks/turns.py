@@ -8,6 +8,7 @@ from waypost.clients.events import Event
 from waypost.clients.payloads import Hook
 from waypost.handoff import prompts
 from waypost.handoff.brief import Brief, brief_of, publish
+from waypost.handoff.choosing import continued_by
 from waypost.handoff.opening import open_board
 from waypost.hooks.markers import Markers
 from waypost.journal.queue import record
@@ -55,10 +56,10 @@ def _on_prompt(project: Project, hook: Hook, event: Event, markers: Markers) -> 
         return {}
     if markers.take("compacted"):
         return after_compaction(project, hook)
-    if prompts.continuation(event.text) is None:
+    if prompts.continuation(event.text) is None and not prompts.agrees(event.text):
         return {}
     board = open_board(project, transcripts=True, skip=hook.session)
-    task = board.continued_by(event.text, board.task_of(hook.session), project.worktree, project.branch())
+    task = continued_by(board, event.text, board.task_of(hook.session), project.worktree, project.branch())
     if not task or task.sessions[-1:] == [hook.session]:
         return {}
     return _once(brief_of(board, task), markers)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
@@ -12,13 +13,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_TEXT_SIZES = {"prompt": 8000, "done": 4000, "said": 1500, "stop": 1500, "running": 1000, "ran": 1000}
+_TEXT_SIZES = {"prompt": 8000, "plan": 4000, "done": 4000, "said": 1500, "stop": 1500, "running": 1000, "ran": 1000}
 _OTHER_SIZE = 300
 _MOST_ITEMS = 100
 _SCANNED_OUTPUT = 48_000
 _TELLING_LINES = 6
 _FAILURE_CUES = ("error", "fail", "assert", "exception", "panic", "fatal", "denied", "not found", "expected", "cannot")
-_FILTERS = ("| tail", "| head", "| grep", "| tee", "|tail", "|head", "|| true")
+_FILTERS = ("| tail", "| head", "| grep", "| tee", "|tail", "|head", "|| true", "; echo")
 _SECRET_SOURCES = (".env", "printenv", "credentials", ".netrc", ".npmrc", ".pypirc", "id_rsa", ".pem", "auth token")
 
 
@@ -26,8 +27,8 @@ def digest(project: Project, event: Event, cwd: str) -> Event:
     """Redact and bound the event in place, and make its paths relative to the project."""
     if event.kind == "ran" and event.exit == 0 and _hides_failure(event):
         event.data["masked"] = True
-    if any(source in event.text[:2000] for source in _SECRET_SOURCES) and not has_failed(event):
-        event.output = ""
+    if any(source in event.text[:2000] for source in _SECRET_SOURCES):
+        event.output = _without_settings(event.output) if has_failed(event) else ""
     event.output = _telling_lines(event.output) if has_failed(event) else sanitize(event.output, _OTHER_SIZE)
     event.text = sanitize(event.text, _TEXT_SIZES.get(event.kind, _OTHER_SIZE))
     event.paths = _project_paths(project, event, cwd)
@@ -45,9 +46,12 @@ def _hides_failure(event: Event) -> bool:
     """`pytest | tail` exits with 0 whatever the tests did."""
     if not any(cue in event.text for cue in _FILTERS) or event.text.startswith(("cat ", "grep ", "rg ", "git ")):
         return False
-    import re
-
     return bool(re.search(r"\b[1-9]\d{0,5} (?:failed|failing)\b|^(?:FAILED|FAIL)\b", event.output[-2000:], re.M))
+
+
+def _without_settings(output: str) -> str:
+    """In a file of secrets, any value may be one, whatever its name."""
+    return re.sub(r"(?m)^[ \t]{0,9}(?:export )?[\w./:-]{1,100} ?=.*$", "", output)
 
 
 def _telling_lines(output: str) -> str:

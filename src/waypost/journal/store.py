@@ -33,7 +33,8 @@ MIGRATIONS = (
     );
     CREATE INDEX sessions_by_time ON sessions (updated);
     CREATE TABLE tasks (
-        id TEXT PRIMARY KEY, worktree TEXT NOT NULL, branch TEXT NOT NULL, updated REAL NOT NULL, state TEXT NOT NULL
+        id TEXT PRIMARY KEY, worktree TEXT NOT NULL, branch TEXT NOT NULL, visiting TEXT NOT NULL,
+        updated REAL NOT NULL, state TEXT NOT NULL
     );
     CREATE INDEX tasks_by_time ON tasks (worktree, updated);
     CREATE TABLE marks (name TEXT PRIMARY KEY, value NOT NULL);

@@ -15,7 +15,7 @@ from waypost.base.faults import log_fault
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
 from waypost.clients.events import TITLES, Event
-from waypost.handoff.board import likeliest
+from waypost.handoff.choosing import likeliest
 from waypost.handoff.opening import open_board
 from waypost.handoff.requests import UNNAMED
 from waypost.journal.queue import record, record_shown

@@ -11,7 +11,7 @@ from waypost.base.clock import stamp
 from waypost.base.errors import Refused, unknown
 from waypost.base.project import Project
 from waypost.base.record import Record
-from waypost.base.redact import holds_secret, printable
+from waypost.base.redact import printable, secret_in
 from waypost.memory import frontmatter
 
 TYPE_CHECKING = False
@@ -58,8 +58,8 @@ def new_claim(text: str, kind: str, paths: list[str], level: str, author: str) -
         raise Refused(
             f"the claim is over {LONGEST_CLAIM:,} characters. Split it, or make it a page with `waypost page`."
         )
-    if holds_secret(text):
-        raise Refused("the claim seems to hold a secret, and memory is committed. Name the secret without its value.")
+    if secret := secret_in(text):
+        raise Refused(f"the claim seems to hold a secret ({secret}), and memory is committed. Leave the value out.")
     if re.search(r"(?m)^(?:<{7}|>{7}) ", text):
         raise Refused("the claim holds a merge conflict marker. Remove that line.")
     kind, level = _one_of("kind", kind or ("guardrail" if level else "convention"), KINDS), _level(level)

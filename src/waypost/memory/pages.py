@@ -11,7 +11,7 @@ from waypost.base.drawer import Drawer
 from waypost.base.errors import Refused
 from waypost.base.files import read_text, write_in_project
 from waypost.base.project import FOLDER, Project
-from waypost.base.redact import holds_secret, printable
+from waypost.base.redact import printable, secret_in
 from waypost.base.result import Result
 from waypost.memory import frontmatter
 
@@ -53,8 +53,8 @@ def write_page(project: Project, name: str, text: str, paths: list[str], old: Pa
     fields, body = frontmatter.split(printable(text), "the new text")
     if not body:
         raise Refused(f"the page would be empty. Give it text, or delete {file}.")
-    if holds_secret(body):
-        raise Refused("the page seems to hold a secret, and pages are committed. Name the secret without its value.")
+    if secret := secret_in(body):
+        raise Refused(f"the page seems to hold a secret ({secret}), and pages are committed. Leave the value out.")
     paths = paths or frontmatter.paths_in(fields, "the new text") or (old.paths if old else [])
     if os.path.exists(project.confine(file)):
         replaced = read_text(project.confine(file), file)

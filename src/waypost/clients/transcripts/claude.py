@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+_STRUCTURED = ("TaskCreate", "AskUserQuestion", "ExitPlanMode")
+
 
 def find(root: str, since: float) -> Iterator[Transcript]:
     projects = homes.inside("claude", "projects")
@@ -57,7 +59,7 @@ def _events(record: dict[str, Any], calls: dict[str, dict[str, Any]]) -> Iterato
         for block in blocks:
             if call := calls.pop(text_at(block, "tool_use_id"), None):
                 failed = bool(block.get("is_error"))
-                result = record.get("toolUseResult") if call.get("name") == "TaskCreate" else block.get("content")
+                result = record.get("toolUseResult") if call.get("name") in _STRUCTURED else block.get("content")
                 yield call_finished(text_at(call, "name"), call.get("input"), result, call["id"], failed=failed)
         if words.startswith("[Request interrupted by user"):
             yield Event("error", INTERRUPTED)
