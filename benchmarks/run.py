@@ -8,6 +8,7 @@ import json
 import os
 import platform
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -35,6 +36,9 @@ class Bench:
         for path in [*map(self.file, range(FILES)), "README.md"]:
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
             (self.root / path).write_text("pass\n")
+        self.transcript = Path(folder, "transcript.jsonl")
+        turn = {"type": "assistant", "message": {"content": self.sentence() * 10, "usage": {"input_tokens": 9}}}
+        self.transcript.write_text(f"{json.dumps(turn)}\n" * 5000)
         self.call(["git", "init"])
         self.call([WAYPOST, "init", "--bare"])
         self.commit()
@@ -59,13 +63,15 @@ class Bench:
         )
 
     def hook(self, event, session="bench", **payload):
-        return [WAYPOST, "hook", "claude", event], json.dumps({"session_id": session, **payload})
+        return [WAYPOST, "hook", "claude", event], json.dumps(
+            {"session_id": session, "transcript_path": str(self.transcript), **payload}
+        )
 
     def read(self, path, session="bench"):
         return self.hook("PostToolUse", session, tool_name="Read", tool_input={"file_path": path})
 
     def shell(self):
-        output = {"stdout": "collected 12 items\ntests/test_cart.py ....\n12 passed in 0.31s\n" * 20}
+        output = {"stdout": "collected 12 items\ntests/test_auth.py ....\n12 passed in 0.31s\n" * 20}
         return self.hook("PostToolUse", tool_name="Bash", tool_input={"command": "pytest -q"}, tool_response=output)
 
     def report(self, label, target, make, less=None):
@@ -129,6 +135,8 @@ def main():
         bare = statistics.median(bench.call(BARE) for _ in range(bench.runs))
         print(f"Python {platform.python_version()}, {os.cpu_count()} cores, P = {bare * 1000:.1f} ms")
         print(f"{FILES:,} files. Small: 200 memories, a new journal. Large: 10,200 memories, 100,000 events.")
+        if node := shutil.which("node"):
+            bench.report("an empty Node process, for comparison", None, lambda _: ([node, "-e", ""],))
         bench.add_memories(200)
         time_calls(bench, "small", 5)
         show("remember --from, 10,000 claims", "", bench.add_memories(10_000), 2, "s")

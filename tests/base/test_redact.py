@@ -103,6 +103,10 @@ def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
 
 
+def test_a_very_long_value_is_masked_to_its_end():
+    assert redact(f"token={made_up(3000, string.hexdigits[:16])} sent") == "token=[redacted] sent"
+
+
 def test_a_cut_never_leaves_part_of_a_secret():
     secret = "ghp_" + made_up(36)
     for padding in range(0, 400, 7):

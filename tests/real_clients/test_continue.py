@@ -124,10 +124,11 @@ def test_each_client_can_checkpoint_through_mcp_and_is_nudged_once(plain_repo, d
     assert any("% full" in request for request in sent) == (client != "gemini")
 
 
-@pytest.mark.parametrize("client", ["claude", "codex"])
+@pytest.mark.parametrize("client", ["claude", "codex", "copilot", "opencode"])
 def test_the_brief_comes_back_after_compaction(plain_repo, drive, client):
     connect(plain_repo, client)
-    steps = [*WORK[:3], WORK[3] | {"tokens": 990_000}, {"say": "<summary>Short.</summary>"}, *REPLY]
+    summary = [] if client == "opencode" else [{"say": "<summary>Short.</summary>"}]  # OpenCode asks aside
+    steps = [*WORK[:3], WORK[3] | {"tokens": 990_000}, *summary, {"shell": "sleep 1"}, {"shell": "true"}, *REPLY]
 
     sent = drive(plain_repo, client, REQUEST, steps)
 

@@ -11,7 +11,7 @@ _LABELLED = (
     # As in `a: str = `, `a = `, `"a": `, `define("a", `, `<a>`, a Kubernetes variable, `--a ` and "a is ".
     r"(?P<link>: ?(?:str|string) ?=| {0,9}(?:=>|:=|=(?!=)|:(?!:))|(?<=[\"']),|>|\n {0,20}value:"
     r"|(?: for(?: \S{1,40}){1,3}?)? (?:is|was|to):?(?= )|(?= ))"
-    r"(?=\*{0,2}(?P<gap>\s{0,9})\\?(?:[\"'`](?P<quoted>[^\"'`\n]{3,500})[\"'`]|[\"']?(?P<bare>[^\s\"'`,;<]{4,})))"
+    r"(?=\*{0,2}(?P<gap>\s{0,9})\\?(?:[\"'`](?P<quoted>[^\"'`\n]{3,500})[\"'`]|[\"']?(?P<bare>[^\s\"'`,;<]{4,200})))"
 )
 _PASSWORDS = ("password", "passwd", "passphrase", "pwd", "secret")
 _KEYS = ("token", "apikey")
@@ -41,7 +41,9 @@ def labelled_spans(text: str) -> list[tuple[int, int]]:
     for match in re.finditer(_LABELLED, text):
         start, end = match.span("quoted" if match["quoted"] else "bare")
         if (not spans or start >= spans[-1][1]) and _is_secret(match, text[start:end], text[end : end + 1]):
-            spans.append((start, end))
+            # Only the start of a value is judged, so that one endless word is not reread at every label in it.
+            rest = None if match["quoted"] or end - start < 200 else re.compile(r"\S*").match(text, end)
+            spans.append((start, rest.end() if rest else end))
     return spans
 
 

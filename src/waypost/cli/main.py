@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -52,6 +53,7 @@ def _dispatch(words: list[str]) -> int:
     name = next((name for name in (" ".join(words[:2]), "".join(words[:1])) if name in NAMES), None)
     if name is None:
         return _explain(words)
+    gc.disable()  # a command is over before collecting could pay
     operation = load(name)
     arguments = parse(name, operation, words[len(name.split()) :])
     as_json, agreed = arguments.pop("json"), arguments.pop("yes", True)
@@ -62,6 +64,7 @@ def _dispatch(words: list[str]) -> int:
     _write(json.dumps(plain(result), ensure_ascii=False) if as_json else result.render())
     if call.caller.client not in ("person", "script"):
         _note_context_use(name, call, result)
+    gc.freeze()  # and so the interpreter does not collect on its way out either
     return FINDINGS if result.has_findings() else 0
 
 

@@ -50,7 +50,7 @@ class Conversation:
         """Always an agent. The name only labels journal entries."""
         client = next((name for name in TITLES if name in client_name.lower()), sanitize(client_name, 40) or "agent")
         marked = marked_agent()
-        # A server outlives /clear, so the session in its environment is only right for a client without hooks.
+        # A server outlives /clear, so the session in its environment is a guess, and a hook's word overrides it.
         inherited = marked.session if marked and marked.client == client else ""
         return Caller(False, client, session or (UNNAMED + inherited if inherited else self._made_up_session))
 
