@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from waypost.base.words import split_words
+
 _CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "dsn", "sig")
 
 _LABELLED = (
@@ -51,12 +53,11 @@ def _is_secret(match: re.Match[str], value: str, following: str) -> bool:
     before = match.string[max(match.start() - 40, 0) : match.start()]
     stem = before[len(before.rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")) :]
     name, link = stem + match["name"], match["link"]
-    words = "".join(f" {letter}" if letter.isupper() and not name.isupper() else letter for letter in name)
-    parts = words.lower().replace("_", " ").replace("-", " ").replace(".", " ").split()
+    parts = [part.rstrip("0123456789") for part in split_words(name)]
     context = [*before.removesuffix(stem).lower().split()[-1:], *parts]
     if parts[-1] in _ABOUT_A_SECRET or _is_reference(value, name, quoted=bool(match["quoted"])):
         return False
-    is_password = name.lower().endswith(_PASSWORDS) or any(part.endswith(_PASSWORDS) for part in parts)
+    is_password = any(part.endswith(_PASSWORDS) for part in parts)
     is_key = any(part.endswith(_KEYS) for part in parts) or ("key" in parts and _any_in(_SECRET_KEYS, context))
     is_vague = _any_in(_VAGUE, parts) and not _any_in(_OPEN_KEYS, context)
     is_assigned = ("=" in link or name.startswith("--") or link.endswith((":", ",", ">"))) and "\n" not in match["gap"]
@@ -73,15 +74,13 @@ def _is_secret(match: re.Match[str], value: str, following: str) -> bool:
 def _is_reference(value: str, name: str, *, quoted: bool) -> bool:
     """A variable, a placeholder, a call or a small number only speaks of a secret."""
     plain = value.lower().rstrip(".:)")
+    is_call = re.match(r"[a-z_][\w.]*[(\[]", value) is not None
     return (
         plain in _NOT_VALUES
         or value.startswith(_REFERENCES)
         or (value[0] == "$" and value.isupper())
         or (plain.isdigit() and len(plain) < 6)
-        or (
-            not quoted
-            and (plain == name.lower() or (plain.partition("(")[0].partition("[")[0] != plain and value[0].islower()))
-        )
+        or (not quoted and (plain == name.lower() or is_call))
     )
 
 

@@ -37,6 +37,7 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("-stdin",), r"""\becho ["']?(?!\$)([^\s"']+)["']? ?\|[^\n|]{0,200}?password-stdin"""),
     (("identified by",), r"(?i)identified by '([^']+)'"),
 )
+_BY_CUE = [(cue, pattern) for cues, pattern in _RULES for cue in cues]
 _SHORTEST_RANDOM = 32
 
 
@@ -44,9 +45,8 @@ def redact(text: str) -> str:
     lowered = text.lower()
     for secret in _environment_secrets():
         text = text.replace(secret, MASK)
-    for cues, pattern in _RULES:
-        if any(cue in lowered for cue in cues):
-            text = re.sub(pattern, _mask_group, text)
+    for pattern in {pattern: None for cue, pattern in _BY_CUE if cue in lowered}:
+        text = re.sub(pattern, _mask_group, text)
     if has_label(lowered):
         pieces: list[str] = []
         at = 0

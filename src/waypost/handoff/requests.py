@@ -60,13 +60,10 @@ def checkpoint(project: Project, caller: Caller, notes: dict[str, Any]) -> Saved
     board = open_board(project, transcripts=True)
     session = _session_of(board, caller)
     task = _current(board, caller, session)
-    # A goal from a session that has no task, or from a person whose task has another, starts a new one.
-    if (
-        notes["goal"]
-        and task
-        and (task.goal not in ("", notes["goal"]) if caller.is_person else not board.task_of(session))
-    ):
-        task = None
+    if notes["goal"] and task:
+        # A goal starts a new task when a person's task has another, or when an agent's session has no task yet.
+        is_new = task.goal not in ("", notes["goal"]) if caller.is_person else not board.task_of(session)
+        task = None if is_new else task
     data = notes | ({"task": task.id} if task else {"new": True, "head": git.head(project)})
     return _save(project, Event("checkpoint", data=data, **_author(caller, session)))
 

@@ -9,7 +9,7 @@ from waypost.clients.events import title_of
 from waypost.handoff import prompts
 from waypost.handoff.changes import Changes
 from waypost.handoff.task import Task
-from waypost.memory.library import Library
+from waypost.memory.library import Found, Library
 
 _WHOLE_TASK = "waypost resume --json"
 _USUAL_FOLLOW_UPS = 1500
@@ -45,10 +45,8 @@ def of_knowledge(library: Library, paths: list[str]) -> list[Section]:
     listed = [f"- {page.name}: {page.summary}" for page in pages if page.name != "rules"]
     broken = [one_line(warning, 150) for warning in library.warnings()]
     return [
-        Section(
-            "Guardrails:", guardrails.lines, 300, "waypost memory list --kind guardrail", 5, [], guardrails.omitted
-        ),
-        Section("Known about these files:", memories.lines, 420, "waypost recall --path FILE", 0, [], memories.omitted),
+        _memories("Guardrails:", guardrails, 300, "waypost memory list --kind guardrail", claim=5),
+        _memories("Known about these files:", memories, 420, "waypost recall --path FILE", claim=0),
         Section("Rules (.waypost/pages/rules.md):", rules, 250, "waypost page rules", claim=2),
         Section("Pages (waypost page NAME):", listed, 150, "waypost page", claim=1),
         Section("Unreadable, so left out:", broken, 170, "waypost doctor"),
@@ -74,6 +72,10 @@ def of_other_tasks(others: list[Task], elsewhere: Task | None) -> list[Section]:
     ]
 
 
+def _memories(title: str, found: Found, share: int, rest: str, claim: int) -> Section:
+    return Section(title, found.lines, share, rest, claim, omitted=found.omitted)
+
+
 def _heading(task: Task, branch: str) -> Section:
     where = f" on {one_line(branch, 50)}" if branch else ""
     ending = task.ending or "no ending was recorded, so it was killed or is still running"
@@ -85,14 +87,14 @@ def _heading(task: Task, branch: str) -> Section:
 
 
 def _follow_ups(task: Task) -> Section:
-    said = task.follow_ups
+    said, dropped = task.follow_ups, task.follow_ups_dropped
     newest_first = list(reversed(range(len(said))))
     wanted = sorted(newest_first, key=lambda at: at < len(said) - 1 and not prompts.corrects(said[at]))
     items = [line for text in said for line in _quoted(clip(text, 700))]
     # Only corrections may grow the brief past its usual size, or a long chat would always fill it.
     needed = sum(len(items[at]) + 1 for at in wanted if at == len(said) - 1 or prompts.corrects(said[at]))
     most = max(needed + 100, _USUAL_FOLLOW_UPS)
-    return Section("Then, oldest first:", items, 450, _WHOLE_TASK, 4, wanted, task.follow_ups_dropped, most)
+    return Section("Then, oldest first:", items, 450, _WHOLE_TASK, claim=4, wanted=wanted, omitted=dropped, most=most)
 
 
 def _checkpoint(task: Task) -> list[str]:
@@ -125,11 +127,11 @@ def _failures(task: Task) -> Section:
         if failure["passed_later"]:
             passed.append(f"- `{one_line(command, 80)}` failed ({status}), and passed later")
         else:
-            lines = _quoted(clip(failure["lines"], 80 if failing else 260), indent="  ")
+            lines = _quoted(clip(failure["lines"], 160 if failing else 400), indent="  ")
             failing.append(
                 "\n".join([f"- `{one_line(command, 100)}` failed ({status}), and has not passed since", *lines])
             )
-    return Section("Commands:", failing + passed, 560, _WHOLE_TASK, omitted=task.failures_dropped)
+    return Section("Commands:", failing + passed, 560, _WHOLE_TASK, claim=1, omitted=task.failures_dropped, most=900)
 
 
 def _files(changes: Changes) -> Section:

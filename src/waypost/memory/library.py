@@ -62,9 +62,10 @@ class Library:
         gists = [claim.gist for claim in claims]
         unique = dict(zip(reversed(gists), reversed(claims), strict=True))
         with self._cache:  # so that two processes cannot both save the same claim
-            if self._with_gists(gists):
-                refresh(self.project, self._cache)  # the twin's file may have been edited in place
             saved = self._with_gists(gists)
+            if saved:
+                refresh(self.project, self._cache)  # a twin's file may have been edited in place
+                saved = self._with_gists(gists)
             new = {gist: claim for gist, claim in unique.items() if gist not in saved}
             for gist, claim in new.items():
                 file = f"{FOLDER}/{claim.file}"
