@@ -8,6 +8,7 @@ from waypost.base.errors import Refused
 from waypost.base.project import Project
 
 MEGABYTE = 1 << 20
+_LARGEST_INTEGER = (1 << 63) - 1
 
 
 def read_text(path: str | int, name: str, limit: int = MEGABYTE) -> str:
@@ -51,6 +52,12 @@ def remove(path: str) -> None:
         os.unlink(path)
     except (FileNotFoundError, NotADirectoryError):
         pass
+
+
+def version_of(status: os.stat_result) -> int:
+    """A number that changes when the file does."""
+    # A copy can set the modification time back, but not the change time; Windows has only the former.
+    return (status.st_ctime_ns + status.st_mtime_ns + status.st_size) % _LARGEST_INTEGER
 
 
 def names_in(folder: str) -> list[str]:

@@ -14,9 +14,22 @@ _TIMEOUT = 60
 _STATUS_WORDS = {"?": "new", "A": "new", "D": "deleted"}
 
 
-def git(project: Project, *arguments: str) -> str:
+def git(project: Project, *arguments: str, stdin: str = "") -> str:
     """Git's output. Empty outside git and where git has no answer, as for HEAD before the first commit."""
-    return _start(project, *arguments)()
+    return _start(project, *arguments, stdin=stdin)()
+
+
+def about_files(project: Project, *arguments: str, stdin: str = "") -> Callable[[], list[str]]:
+    """Start a command that lists paths. Outside git it gets an empty repository, so that ignore files still apply."""
+    if not project.git_dir:
+        stand_in = os.path.join(project.cache, "git")
+        project = Project(project.root)
+        project.git_dir = stand_in
+        if not os.path.exists(os.path.join(stand_in, "HEAD")):
+            git(project, "init", "--bare", "--template=", stand_in)
+        arguments = (f"--git-dir={stand_in}", "--work-tree=.", *arguments)
+    output = _start(project, *arguments, stdin=stdin)
+    return lambda: output().split("\0")[:-1]
 
 
 def head(project: Project) -> str:
@@ -69,24 +82,25 @@ def lineage(project: Project, branch: str) -> Lineage:
     return found
 
 
-def _start(project: Project, *arguments: str) -> Callable[[], str]:
+def _start(project: Project, *arguments: str, stdin: str = "") -> Callable[[], str]:
     if not project.git_dir:
         return str
     # Without optional locks, a status call never makes the agent's own `git commit` fail on index.lock.
     command = ["git", "--no-optional-locks", "-C", project.root, *arguments]
+    name = next(argument for argument in arguments if not argument.startswith("-"))
     try:
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     except FileNotFoundError:
         raise Refused("git is not on PATH. Install it, then try again.") from None
 
     def output() -> str:
         try:
-            answer, complaint = map(os.fsdecode, process.communicate(timeout=_TIMEOUT))
+            answer, complaint = map(os.fsdecode, process.communicate(os.fsencode(stdin), timeout=_TIMEOUT))
         except subprocess.TimeoutExpired:
             process.kill()
-            raise Refused(f"git {arguments[0]} took over {_TIMEOUT} s. Check that it works here.") from None
-        if process.returncode and arguments[0] == "status":  # silence would read as "nothing changed"
-            raise Refused(f"git status failed ({' '.join(complaint.split())[:200]}). Fix that, then try again.")
+            raise Refused(f"git {name} took over {_TIMEOUT} s. Check that it works here.") from None
+        if process.returncode and name in ("status", "ls-files"):  # silence would read as "no files"
+            raise Refused(f"git {name} failed ({' '.join(complaint.split())[:200]}). Fix that, then try again.")
         return "" if process.returncode else answer
 
     return output

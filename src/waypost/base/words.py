@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_HUMP = r"([A-Z](?:(?<=[a-z0-9].)[A-Z]*(?![a-z])|(?<=[a-z0-9].)[a-z]+|(?<=[A-Z].)(?![sv]\d*\b)[a-z]+))"
 _MOST_TERMS = 64
 STOP_WORDS = frozenset(
     "a about an and are as at be by can did do does for from has have how i if in is it its me my of on or our "  # noqa: SIM905
@@ -14,16 +15,17 @@ STOP_WORDS = frozenset(
 
 def split_words(text: str) -> list[str]:
     """Lower-case words. `parseHTTPHeader` gives itself and its parts; CJK, which has no spaces, gives pairs."""
-    if not text.isascii():
-        text = re.sub(f"[{_CJK}]+", _pairs, text)
     words = []
-    for word in re.findall(r"[^\W_]+", text):
+    for word in re.findall(r"[^\W_]+", _paired(text)):
         words.append(word.lower())
-        if not (word.islower() or word.istitle() or word.isupper()):
-            parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", word)
-            if len(parts) > 1:
-                words += map(str.lower, parts)
+        if not (word.islower() or word.isupper()) and len(parts := spaced(word).lower().split()) > 1:
+            words += parts
     return words
+
+
+def spaced(text: str) -> str:
+    """The text with a space at each hump, as in `parse HTTP Header`. It takes a whole file in one pass."""
+    return " ".join(re.split(_HUMP, _paired(text)))
 
 
 def searchable(text: str) -> str:
@@ -37,6 +39,10 @@ def match_expression(query: str, operator: str) -> str:
     # A lone CJK character is stored as the start of a pair.
     quoted = (f'"{term}"' + "*" * (len(term) == 1 and not term.isascii()) for term in terms[:_MOST_TERMS])
     return f" {operator} ".join(quoted)
+
+
+def _paired(text: str) -> str:
+    return text if text.isascii() else re.sub(f"[{_CJK}]+", _pairs, text)
 
 
 def _pairs(run: re.Match[str]) -> str:

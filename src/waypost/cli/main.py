@@ -14,6 +14,7 @@ from waypost.base.project import Project
 from waypost.base.record import plain
 from waypost.base.result import Result
 from waypost.cli.arguments import parse
+from waypost.cli.progress import ProgressBar
 from waypost.operations.spec import Call, Operation
 from waypost.operations.table import NAMES, load
 
@@ -57,10 +58,12 @@ def _dispatch(words: list[str]) -> int:
     operation = load(name)
     arguments = parse(name, operation, words[len(name.split()) :])
     as_json, agreed = arguments.pop("json"), arguments.pop("yes", True)
-    call = Call(command_line_caller(), os.getcwd())
+    progress = ProgressBar()
+    call = Call(command_line_caller(), os.getcwd(), progress.show)
     if not (agreed or as_json or arguments["dry_run"] or _confirmed(operation, call, arguments)):
         return _write("Nothing was changed.")
-    result = operation.run(call, arguments)
+    with progress:
+        result = operation.run(call, arguments)
     _write(json.dumps(plain(result), ensure_ascii=False) if as_json else result.render())
     if call.caller.client not in ("person", "script"):
         _note_context_use(name, call, result)

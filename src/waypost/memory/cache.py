@@ -10,7 +10,7 @@ import apsw
 
 from waypost.base import db, scopes
 from waypost.base.errors import Refused
-from waypost.base.files import names_in, read_text, remove
+from waypost.base.files import names_in, read_text, remove, version_of
 from waypost.base.project import FOLDER, Project
 from waypost.base.words import searchable
 from waypost.memory import scope_table
@@ -83,7 +83,7 @@ def take_in(project: Project, cache: apsw.Connection, claims: list[Claim]) -> No
     grown = {kind: _unpacked(listings.get(f"memory/{kind}")) for kind in {claim.kind for claim in claims}}
     for claim in claims:
         file = claim.file
-        grown[claim.kind][os.path.basename(file)] = _version(os.stat(f"{project.folder}/{file}"))
+        grown[claim.kind][os.path.basename(file)] = version_of(os.stat(f"{project.folder}/{file}"))
         _add(cache, f"{FOLDER}/{file}", claim)
     listings |= {f"memory/{kind}": marshal.dumps(listing, 2) for kind, listing in grown.items()}
     _store(project, cache, scope_table.folders_stamp(project), listings)
@@ -123,18 +123,13 @@ def _list(folder: str) -> dict[str, int]:
         for name in os.listdir(folder):
             if name.endswith((".md", ".MD")) and name[0] != ".":
                 try:
-                    listing[name] = _version(os.stat(prefix + name, dir_fd=handle))
+                    listing[name] = version_of(os.stat(prefix + name, dir_fd=handle))
                 except OSError:
                     continue  # deleted meanwhile, or a dead link
     finally:
         if handle is not None:
             os.close(handle)
     return listing
-
-
-def _version(status: os.stat_result) -> int:
-    # A copy can set the modification time back, but not the change time; Windows has only the former.
-    return status.st_ctime_ns + status.st_mtime_ns + status.st_size
 
 
 def _read(project: Project, file: str) -> Claim | Page | Refused:

@@ -35,6 +35,8 @@ class Call(Record):
 
     caller: Caller
     cwd: str
+    progress: Callable[[int, int], None] | None = None
+    """Told how many files are done, and of how many, while the index is built."""
 
     @property
     def project(self) -> Project:

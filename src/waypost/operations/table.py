@@ -27,6 +27,9 @@ AREAS = {
         "journal stats": "journal.stats",
         "tokens": "journal.tokens",
     },
+    "Code": {
+        "index": "code.index",
+    },
     "Memory": {
         "remember": "memory.remember",
         "propose": "memory.propose",

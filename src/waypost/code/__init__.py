@@ -1,0 +1,1 @@
+"""Answers about the code: search, outlines, references, routes and tables."""

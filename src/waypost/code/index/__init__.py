@@ -1,0 +1,1 @@
+"""The index, and what keeps it true to the working tree."""

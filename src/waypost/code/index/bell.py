@@ -1,0 +1,72 @@
+"""Asking a live watcher to bring the index up to date, through a named pipe. It carries no command and no answer."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from waypost.base.files import remove
+
+_PATIENCE = 0.25
+_TICKET = 16
+
+
+def ring(folder: str) -> bool:
+    """True once a watcher has taken in every change made before this call."""
+    try:
+        pipe = os.open(f"{folder}.bell", os.O_WRONLY | os.O_NONBLOCK)  # this fails when nobody listens
+    except (OSError, AttributeError):  # Windows has no such pipes
+        return False
+    ticket = os.urandom(_TICKET // 2).hex()
+    waiting = os.path.join(folder, f"waiting-{ticket}")
+    try:
+        os.close(os.open(waiting, os.O_CREAT | os.O_WRONLY, 0o600))
+        os.write(pipe, ticket.encode())
+        deadline = time.monotonic() + _PATIENCE
+        while os.path.exists(waiting):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.0002)
+    except OSError:
+        return False
+    finally:
+        os.close(pipe)
+        remove(waiting)
+    return True
+
+
+class Bell:
+    """The watcher's end."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._pipes = []
+        try:
+            if not os.path.exists(f"{folder}.bell"):
+                os.mkfifo(f"{folder}.bell", 0o600)
+            # Opened for writing too, the pipe never reads as ended.
+            self._pipes.append(os.open(f"{folder}.bell", os.O_RDWR | os.O_NONBLOCK))
+        except (OSError, AttributeError):
+            pass  # callers then look at every file themselves
+
+    def listen(self, seconds: float) -> list[str]:
+        """The tickets of those who rang."""
+        from select import select
+
+        if not self._pipes:
+            time.sleep(seconds)
+        elif select(self._pipes, [], [], seconds)[0]:
+            try:
+                rung = os.read(self._pipes[0], 64 * _TICKET).decode(errors="replace")
+            except BlockingIOError:
+                return []  # another watcher heard it first
+            return [rung[at : at + _TICKET] for at in range(0, len(rung), _TICKET)]
+        return []
+
+    def answer(self, tickets: list[str]) -> None:
+        for ticket in filter(str.isalnum, tickets):
+            remove(os.path.join(self._folder, f"waiting-{ticket}"))
+
+    def close(self) -> None:
+        while self._pipes:
+            os.close(self._pipes.pop())
