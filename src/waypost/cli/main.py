@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 FINDINGS, REFUSED, BUG, INTERRUPTED = 1, 2, 3, 130
+_CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
+"""A terminal would obey these, and they can come from any file."""
 
 
 def run_command(words: list[str]) -> int:
@@ -51,6 +53,10 @@ def _dispatch(words: list[str]) -> int:
         from waypost.mcp.server import serve
 
         return serve()
+    if words in (["watch"], ["watch", "--json"]):
+        from waypost.cli.watch import watch
+
+        return watch(Call(command_line_caller(), os.getcwd()), as_json="--json" in words)
     name = next((name for name in (" ".join(words[:2]), "".join(words[:1])) if name in NAMES), None)
     if name is None:
         return _explain(words)
@@ -113,6 +119,8 @@ def _fail(words: list[str], message: str, status: int) -> int:
 
 
 def _write(text: str) -> int:
+    if sys.stdout.isatty():
+        text = text.translate(_CONTROLS)
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
     sys.stdout.flush()
     return 0

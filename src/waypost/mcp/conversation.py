@@ -20,9 +20,11 @@ from waypost.handoff.opening import open_board
 from waypost.handoff.requests import UNNAMED
 from waypost.journal.queue import record, record_shown
 from waypost.mcp.tools import answer
+from waypost.mcp.warmth import keep_warm
 from waypost.operations.spec import Call
 
 _HOOK_WINDOW = 120
+_USING_THE_INDEX = ("search", "refs")
 
 
 class Conversation:
@@ -35,6 +37,8 @@ class Conversation:
         """The reply, and whether it is an error."""
         caller, project = self._caller(client_name, session), Project.find(self._cwd)
         try:
+            if project and (tool in _USING_THE_INDEX or project.is_set_up()):
+                keep_warm(project)
             notice = self._greet(project, caller, tool) if project else ""
             text, failed = notice + answer(Call(caller, self._cwd), tool, arguments), False
         except Refused as error:

@@ -12,6 +12,8 @@ from waypost.base.result import Listing
 from waypost.memory.library import Library
 from waypost.memory.proposals import Proposal, Proposals
 
+_MOST_WITH_A_FILE = 5
+
 
 class Recalled(Listing):
     unreviewed: list[Proposal] = []
@@ -47,3 +49,11 @@ def recalled(project: Project, cwd: str, query: str, path: str | None, limit: in
 
 def _applies(proposal: Proposal, path: str) -> bool:
     return any(scopes.covers(scope, path) or scopes.covers(path, scope) for scope in proposal.paths)
+
+
+def facts_about(project: Project, path: str) -> list[str]:
+    """The lines that go with a file when it is read: every guardrail, and the closest memories."""
+    guardrails, memories = Library(project).bearing_on([path])
+    more = guardrails.omitted + memories.omitted + len(memories.lines[_MOST_WITH_A_FILE:])
+    rest = [f"({more:,} more: waypost recall --path {path})"] if more else []
+    return guardrails.lines + memories.lines[:_MOST_WITH_A_FILE] + rest

@@ -28,7 +28,14 @@ AREAS = {
         "tokens": "journal.tokens",
     },
     "Code": {
+        "search": "code.search",
+        "grep": "code.grep",
+        "refs": "code.refs",
+        "symbols": "code.symbols",
+        "read": "code.read",
+        "ls": "code.ls",
         "index": "code.index",
+        "benchmark": "code.benchmark",
     },
     "Memory": {
         "remember": "memory.remember",

@@ -38,9 +38,11 @@ def ring(folder: str) -> bool:
 class Bell:
     """The watcher's end."""
 
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self._pipes = []
+    def __init__(self, folder: str | None) -> None:
+        self._folder = folder or ""
+        self._pipes: list[int] = []
+        if folder is None:
+            return
         try:
             if not os.path.exists(f"{folder}.bell"):
                 os.mkfifo(f"{folder}.bell", 0o600)

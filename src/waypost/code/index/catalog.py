@@ -12,7 +12,7 @@ from waypost.code.sources import UNSETTLED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Callable, Collection, Iterable
     from typing import Any
 
 FILE, FOLDER, RULES, ODD_NAME = range(4)
@@ -27,6 +27,7 @@ _SCHEMA = (
     );
     CREATE INDEX always_checked ON entries (path, version) WHERE type = {RULES} OR version = {UNSETTLED};
     CREATE INDEX by_name ON entries ({_NAME});
+    CREATE INDEX folders ON entries (path) WHERE type = {FOLDER};
     CREATE INDEX not_indexed ON entries (skipped) WHERE skipped != '';
     CREATE TABLE outlines (id INTEGER PRIMARY KEY, rows BLOB NOT NULL);
     CREATE TABLE facts (id INTEGER NOT NULL, topic TEXT NOT NULL, facts BLOB NOT NULL, UNIQUE (id, topic));
@@ -95,6 +96,16 @@ class Catalog:
         named = db.rows(self.db, query, tail.rpartition("/")[2], FOLDER if are_folders else FILE)
         return [path for (path,) in named if f"/{path}".endswith(f"/{tail}")]
 
+    def children(self, folder: str) -> list[tuple[str, int, int, str]]:
+        """A folder's entries as (name, files, lines, why it was skipped). A folder's name ends in a slash."""
+        prefix = "" if folder == "." else f"{folder}/"
+        query = f"""
+            SELECT iif(instr(rest, '/'), substr(rest, 1, instr(rest, '/')), rest) AS name, count(*), sum(lines), skipped
+            FROM (SELECT substr(path, length(?1) + 1) AS rest, * FROM entries WHERE path > ?1 AND path < ?2)
+            WHERE type = {FILE} GROUP BY name ORDER BY name NOT LIKE '%/', name
+        """
+        return db.rows(self.db, query, prefix, f"{folder}0" if prefix else "\U0010ffff")
+
     def size(self) -> tuple[int, int]:
         """How many files and lines are indexed."""
         query = f"SELECT count(*), coalesce(sum(lines), 0) FROM entries WHERE type = {FILE} AND skipped = ''"
@@ -103,8 +114,14 @@ class Catalog:
     def skipped(self) -> list[tuple[str, str]]:
         return sorted(db.rows(self.db, "SELECT path, skipped FROM entries WHERE skipped != ''"))
 
-    def outline(self, file: File) -> list[Definition]:
-        return unpacked_outline(self.packed_outline(file))
+    def outline(self, file: File, name: str = "") -> list[Definition]:
+        """All of it, or the definitions of one name."""
+        return unpacked_outline(self.packed_outline(file), name)
+
+    def outline_where(self, file: File, likeness: Callable[[str], float]) -> list[tuple[Definition, float]]:
+        """The definitions whose names have some likeness, and that likeness."""
+        rows = marshal.loads(packed) if (packed := self.packed_outline(file)) else []
+        return [(Definition(*row), alike) for row in rows if (alike := likeness(row[0]))]
 
     def packed_outline(self, file: File) -> bytes:
         return bytes(db.value(self.db, "SELECT rows FROM outlines WHERE id = ?", file.id) or b"")
@@ -151,5 +168,5 @@ class Catalog:
         return [File(*row) for row in db.rows(self.db, f"{query} ORDER BY path", *values)]
 
 
-def unpacked_outline(packed: bytes) -> list[Definition]:
-    return [Definition(*row) for row in marshal.loads(packed)] if packed else []
+def unpacked_outline(packed: bytes, name: str = "") -> list[Definition]:
+    return [Definition(*row) for row in marshal.loads(packed) if not name or row[0] == name] if packed else []

@@ -69,6 +69,9 @@ class Fulltext:
         query = Query.term_query(self.schema, field, text, "freq")
         return query if weight == 1 else Query.boost_query(query, weight)
 
+    def among(self, query: Query, files: Sequence[int]) -> Query:
+        return all_of([query, Query.const_score_query(Query.term_set_query(self.schema, "file", files), 0)])
+
     def top(self, query: Query, limit: int) -> list[tuple[float, int, int, tantivy.DocAddress]]:
         """The best documents as (score, file, role, address)."""
         hits = guarded(self.searcher.search, query, max(limit, 1), count=False).hits

@@ -9,10 +9,11 @@ import apsw
 
 from waypost.base.errors import Refused
 from waypost.base.project import Project
+from waypost.code.definitions import Definition
 from waypost.code.index import survey
 from waypost.code.index.catalog import FOLDER, Catalog, File
 from waypost.code.index.fulltext import CHUNK_FIELDS, FILE_FIELDS, Damaged, Fulltext, all_of, any_of
-from waypost.code.index.terms import identifiers
+from waypost.code.index.terms import folded, identifiers
 from waypost.code.sources import UNSETTLED, read_source
 
 TYPE_CHECKING = False
@@ -38,7 +39,9 @@ class Index:
         self.updated = 0
         """How many files this process has indexed or dropped."""
         self.catalog = Catalog(folder and os.path.join(folder, "catalog.db"))
-        self._generation = self.catalog.generation()
+        self.generation = (self.catalog.generation(), 0)
+        """It changes with each write, by another process or by this one."""
+        self._writes = 0
         self._identity = self._catalog_identity()
         if self.catalog.is_empty():
             with _WriterLock(folder):
@@ -57,8 +60,8 @@ class Index:
                     from waypost.code.index.update import apply
 
                     apply(self, survey.changes(self.project, self.catalog, moved))
-                    self._generation = -1
-        self.see_other_writers()
+                    self._writes += 1
+        self._see_writes()
 
     def was_deleted(self) -> bool:
         """Whether the cache was cleared, or built anew by another process, since this one opened it."""
@@ -68,11 +71,11 @@ class Index:
         path = self.catalog.db.filename
         return os.stat(path).st_ino if path and os.path.exists(path) else 0
 
-    def see_other_writers(self) -> None:
-        if (generation := self.catalog.generation()) != self._generation:
+    def _see_writes(self) -> None:
+        if (generation := (self.catalog.generation(), self._writes)) != self.generation:
             self.files.reload()
             self.chunks.reload()
-            self._generation = generation
+            self.generation = generation
 
     def text(self, file: File) -> str:
         """The file as it is now, which is checked to be as it was indexed."""
@@ -88,6 +91,14 @@ class Index:
             return self.catalog.files_under()  # a name with no ASCII in it could be anywhere
         query = any_of(all_of(self.files.term("identifiers", word) for word in words) for words in wanted)
         return self.catalog.files(self.files.files_matching(query))
+
+    def definitions(self, name: str) -> list[tuple[File, Definition]]:
+        """The definitions of a name, which may carry its owners, as in `Cart.total`."""
+        term = folded(name.rpartition(".")[2])
+        query = any_of(self.chunks.term(field, term) for field in ("blocks", "values"))
+        files = self.catalog.files(self.chunks.files_matching(query))
+        outlines = ((file, self.catalog.outline(file, name.rpartition(".")[2])) for file in files)
+        return [(file, each) for file, outline in outlines for each in outline if each.is_called(name)]
 
     def _open_fulltext(self, *, create: bool) -> None:
         if create and self.folder:

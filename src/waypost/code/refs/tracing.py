@@ -1,0 +1,226 @@
+"""Following a name through the files: its aliases, its re-exports, and the namesakes that are not it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from waypost.base.record import Record
+from waypost.base.syntax import ECMASCRIPT, language_of
+from waypost.code.definitions import Definition
+from waypost.code.index.catalog import File
+from waypost.code.index.facts import facts
+from waypost.code.index.store import Index
+from waypost.code.modules import Modules
+from waypost.code.refs.kinds import DEFINITION, IMPORT, KEY, LOCAL, NAMESAKE, REFERENCES, Row
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from waypost.code.imports import Import
+    from waypost.code.source_file import SourceFile
+
+_MOST_ALIASES = 200
+_SELVES = ("self", "cls", "this", "$this")
+_FAMILIES = dict.fromkeys(ECMASCRIPT, "script") | {"cpp": "c", "kotlin": "java", "scala": "java"}
+_NO_BARE_MEMBERS = ("python", "script", "go", "php", "rust", "lua")
+
+
+class Occurrence(Record):
+    path: str
+    line: int
+    column: int
+    kind: str
+    function: str
+    text: str
+    alias: str = ""
+
+
+class Trace:
+    """One name's references. No types are inferred, so `x.total` counts for every member that is called `total`."""
+
+    def __init__(self, index: Index, name: str, targets: list[tuple[File, Definition]]) -> None:
+        self._index, self._modules = index, Modules(index)
+        self._name = name.rpartition(".")[2]
+        self._targets = {(file.path, each.line) for file, each in targets}
+        self._members = [(file.path, each) for file, each in targets if _is_member(each)]
+        self._homes = {file.path for file, each in targets if not _is_member(each)}
+        self._families = {_family(file.path) for file, _ in targets}
+
+    def everywhere(self) -> list[Occurrence]:
+        found = self._occurrences(self._name, self._index.files_with([self._name]))
+        offering = self._offering(self._name, self._homes, found)
+        results = [each for path in found for each in self._judged(path, *found[path], offering)]
+        aliases = [*self._aliases(self._name, found, offering)]
+        for path, alias in aliases:
+            if alias == "default":
+                more = list(self._importers_of_default(path))
+            else:
+                found = self._occurrences(alias, self._index.files_with([alias]))
+                offering = self._offering(alias, {path}, found)
+                results += self._through_alias(alias, found, offering)
+                more = list(self._aliases(alias, found, offering))
+            aliases += [each for each in more if each not in aliases and each[1] != self._name][
+                : _MOST_ALIASES - len(aliases)
+            ]
+        return results
+
+    def within(self, file: File) -> list[Occurrence]:
+        """In one file, without aliases."""
+        found = self._occurrences(self._name, [file])
+        return list(self._judged(file.path, *found[file.path], None)) if found else []
+
+    def origin_in(self, file: File) -> tuple[str, set[str | None]]:
+        """The name before this file's import renamed it, and the files or packages that it may come from."""
+        _, imports = self._occurrences(self._name, [file]).get(file.path, ([], []))
+        renamed = (origin for local, _, origin, _ in imports if local == self._name and origin not in ("", "default"))
+        modules = [module for _, module, _, _ in imports if module]
+        modules += [f"{module.removesuffix('.')}.{origin}" for _, module, origin, _ in imports if module and origin]
+        return next(renamed, self._name), {self._modules.resolve(file.path, module) for module in modules}
+
+    def _occurrences(self, name: str, files: list[File]) -> dict[str, tuple[list[Row], list[Import]]]:
+        found = facts(self._index, f"refs {name}", files, partial(_draw_occurrences, name))
+        return {path: each for path, each in found.items() if each[0]}
+
+    def _offering(self, name: str, homes: set[str], found: dict[str, tuple[list[Row], list[Import]]]) -> set[str]:
+        """The files from which an import of the name gives this thing: its homes, and those that pass it on."""
+        offering, size = set(homes), -1
+        while len(offering) > size:
+            size = len(offering)
+            for path, (_, imports) in found.items():
+                sources = (module for local, module, _, _ in imports if module and local in (name, "*"))
+                if path not in offering and any(self._offers(path, module, name, offering) for module in sources):
+                    offering.add(path)
+        return offering
+
+    def _offers(self, importer: str, module: str, name: str, offering: set[str] | None, depth: int = 0) -> bool:
+        path = self._modules.resolve(importer, module)
+        if path is None:
+            # A script's `@scope/package` may be a workspace of this repository.
+            return not self._targets or (_family(importer) == "script" and module.startswith(("@", "#", "~", "$")))
+        if offering is None or not self._targets or path in offering:
+            return True
+        file = self._index.catalog.file(path)
+        if file is None:
+            return any(each.rpartition("/")[0] == path for each in offering)  # a Go package
+        # A file that says `export * from` passes the name on without spelling it.
+        stars = [module for local, module, _, _ in self._imports([file])[path] if local == "*"] if depth < 5 else []
+        return any(self._offers(path, star, name, offering, depth + 1) for star in stars)
+
+    def _aliases(
+        self, name: str, found: dict[str, tuple[list[Row], list[Import]]], offering: set[str]
+    ) -> Iterator[tuple[str, str]]:
+        for path, (_, imports) in found.items():
+            by_path = _family(path) not in ("python", "script")
+            for local, module, origin, _ in imports:
+                if origin == name != local and (
+                    by_path or (self._offers(path, module, name, offering) if module else path in offering)
+                ):
+                    yield path, local
+
+    def _importers_of_default(self, home: str) -> Iterator[tuple[str, str]]:
+        *_, folder, name = f"/{home}".split("/")
+        stem = name.partition(".")[0]
+        files = self._index.files_with([folder if stem == "index" and folder else stem])
+        for path, imports in self._imports([file for file in files if _family(file.path) == "script"]).items():
+            for local, module, origin, _ in imports:
+                if module and origin in ("default", "", "*") and self._modules.resolve(path, module) == home:
+                    yield path, "default" if local == "*" else local
+
+    def _through_alias(
+        self, alias: str, found: dict[str, tuple[list[Row], list[Import]]], offering: set[str]
+    ) -> Iterator[Occurrence]:
+        for path, (rows, imports) in found.items():
+            for line, column, kind, receiver, function, text in rows:
+                is_it = self._is_module(path, receiver, imports, alias, offering) if receiver else path in offering
+                if is_it and kind in REFERENCES:
+                    yield Occurrence(path, line, column, IMPORT if kind == DEFINITION else kind, function, text, alias)
+
+    def _judged(
+        self, path: str, rows: list[Row], imports: list[Import], offering: set[str] | None
+    ) -> Iterator[Occurrence]:
+        own = {row[4] for row in rows if row[2] == DEFINITION and (path, row[0]) not in self._targets}
+        for line, column, kind, receiver, function, text in rows:
+            if kind == DEFINITION:
+                is_it = (path, line) in self._targets
+            else:
+                is_it = kind not in REFERENCES or self._means_it(path, kind, receiver, function, imports, offering, own)
+            yield Occurrence(path, line, column, kind if is_it else NAMESAKE, function, text)
+
+    def _means_it(
+        self,
+        path: str,
+        kind: str,
+        receiver: str,
+        function: str,
+        imports: list[Import],
+        offering: set[str] | None,
+        own: set[str],
+    ) -> bool:
+        """`own` has the qualified names of the file's other definitions of this name."""
+        family = _family(path)
+        if receiver == LOCAL or not self._targets:
+            return receiver != LOCAL
+        if family not in self._families:
+            return False
+        if receiver in _SELVES and f"{function.partition('.')[0]}.{self._name}" in own:
+            return False
+        if receiver and kind != IMPORT:
+            if receiver == KEY:
+                return any(each.kind != "method" for _, each in self._members) or family == "c"
+            if self._members or family not in ("python", "script", "go"):
+                return bool(self._members) or receiver == "::" or family not in ("php", "rust", "c")
+            return self._is_module(path, receiver, imports, self._name, offering)
+        if family not in _NO_BARE_MEMBERS or any(
+            home == path and each.owner == function for home, each in self._members
+        ):
+            return self._name not in own
+        if family == "go":
+            return any(home.rpartition("/")[0] == path.rpartition("/")[0] for home in self._homes)
+        if family not in ("python", "script") or not self._homes:
+            return bool(self._homes)
+        sources = [module for local, module, origin, _ in imports if module and self._name in (local, origin)]
+        if path in self._homes or (offering and path in offering):
+            return True
+        if sources:
+            return any(self._offers(path, module, self._name, offering) for module in sources)
+        # A script with no import of the name may share it through the page.
+        return family == "script" and not any(each.rpartition(".")[2] == self._name for each in own)
+
+    def _is_module(self, path: str, receiver: str, imports: list[Import], name: str, offering: set[str] | None) -> bool:
+        """Whether `receiver.name` reaches the thing through an imported module."""
+        if receiver in ("exports", "module.exports"):
+            return offering is None or path in offering
+        for local, module, origin, _ in imports:
+            if module and f"{receiver}.".startswith(f"{local}."):
+                rest = [origin, receiver[len(local) + 1 :]] if _family(path) == "python" else []
+                inner = ".".join(filter(None, rest))
+                full = module + ("." * bool(inner and not module.endswith("."))) + inner
+                if self._offers(path, full, name, offering):
+                    return True
+        return False
+
+    def _imports(self, files: list[File]) -> dict[str, list[Import]]:
+        return facts(self._index, "imports", files, _draw_imports)
+
+
+def _is_member(definition: Definition) -> bool:
+    return definition.kind == "method" or (bool(definition.owner) and definition.kind != "function")
+
+
+def _family(path: str) -> str:
+    language = language_of(path)
+    return _FAMILIES.get(language, language)
+
+
+# The parser is imported only when a file has no facts yet.
+def _draw_occurrences(name: str, source: SourceFile) -> object:
+    from waypost.code.refs.occurrences import occurrences
+
+    return occurrences(name, source)
+
+
+def _draw_imports(source: SourceFile) -> object:
+    from waypost.code.imports import imports_in
+
+    return imports_in(source)

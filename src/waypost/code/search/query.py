@@ -1,0 +1,55 @@
+"""Reading a query. Any text is one."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from itertools import pairwise
+
+from waypost.base.words import STOP_WORDS
+from waypost.code.definitions import dotted
+from waypost.code.index.terms import stems, unsplit_stems, words_only
+
+_LONGEST_QUERY = 4_000
+_MOST_WORDS = 48
+_FILLER = STOP_WORDS | frozenset(
+    "after all also any been before being both but code could each get gets got had happen happens into just like "  # noqa: SIM905
+    "may more much must no not off one only other ours out over own same some such t than them these they those too "
+    "under until up us use used using very whether while whose without would s".split()
+)
+
+
+class Question:
+    def __init__(self, text: str) -> None:
+        # A pasted traceback ends with what went wrong.
+        lines = text.strip()[-_LONGEST_QUERY:].split("\n")
+        self.text = " ".join(" ".join(reversed(lines) if len(lines) > 2 else lines).split()).strip("\"'`")
+        self.words = words_only(self.text).decode().split()[:_MOST_WORDS]
+        self.is_sentence = len(self.words) > 5
+        filler = _FILLER if self.is_sentence else STOP_WORDS
+        telling = [word for word in self.words if word.lower() not in filler] or self.words
+        self.terms = list(dict.fromkeys(stems(" ".join(telling))))[:_MOST_WORDS]
+        joined = " ".join(telling + [one + other for one, other in pairwise(telling)]).replace("_", "")
+        self.compounds = [term for term in dict.fromkeys(unsplit_stems(joined)) if term not in self.terms]
+        """`ChangeList` as one word, and `user name` as `username`."""
+        self.name = dotted(self.text) if " " not in self.text else ""
+        """The whole query, if it could be the name of a definition."""
+        self.identifiers = [word for word in telling if _looks_like_code(word)]
+
+
+def _looks_like_code(word: str) -> bool:
+    return "_" in word.strip("_") or not (word[1:].islower() or word.isupper() or word.isdigit() or len(word) < 4)
+
+
+def synonyms(term: str) -> list[str]:
+    return _synonyms().get(term, [])
+
+
+@cache
+def _synonyms() -> dict[str, list[str]]:
+    table: dict[str, list[str]] = {}
+    with open(os.path.join(os.path.dirname(__file__), "synonyms.txt")) as file:
+        for group in map(unsplit_stems, file):
+            for term in group:
+                table.setdefault(term, []).extend(other for other in group if other != term)
+    return table
