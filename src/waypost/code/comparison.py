@@ -15,7 +15,7 @@ from waypost.base.project import Project
 from waypost.base.result import Result
 from waypost.code.definitions import VALUES
 from waypost.code.index.access import ask
-from waypost.code.index.store import Index, Progress
+from waypost.code.index.store import Index
 from waypost.code.paths import PathFilter
 from waypost.code.refs.listing import references
 from waypost.code.roles import SOURCE, role_of
@@ -48,7 +48,9 @@ class Comparison(Result):
         return "\n".join([title, *(each.render() for each in self.results), self.advice])
 
 
-def compare(project: Project, term: str, progress: Progress | None, *, hits: int, uses: int) -> Comparison:
+def compare(
+    project: Project, term: str, progress: Callable[[int, int], None] | None, *, hits: int, uses: int
+) -> Comparison:
     """`hits` and `uses` are the sizes of a default answer."""
     term = " ".join(term.split())[:200] or ask(project, _typical_name, progress)
     everywhere = PathFilter(project, project.root, ())

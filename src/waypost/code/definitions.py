@@ -51,12 +51,12 @@ class Definition:
             for line in lines[self.line : min(self.last, self.line + _MOST_SIGNATURE_LINES)]:
                 if header.count("(") <= header.count(")"):
                     break
-                header += ("" if header.rstrip().endswith("(") else " ") + line.strip()
+                header += ("" if header.rstrip().endswith("(") or line.lstrip().startswith(")") else " ") + line.strip()
             body = header.find("{", header.find(self.name))
             while body >= 0 and header.count("(", 0, body) > header.count(")", 0, body):
                 body = header.find("{", body + 1, 4 * _LONGEST_SIGNATURE)
             header = header[:body] if body >= 0 else header
-        return one_line(header[: 4 * _LONGEST_SIGNATURE], _LONGEST_SIGNATURE).replace(", )", ")").rstrip(":; ")
+        return one_line(header[: 4 * _LONGEST_SIGNATURE], _LONGEST_SIGNATURE).replace(",)", ")").rstrip(":; ")
 
 
 def owners_by_line(definitions: Sequence[Definition], line_count: int) -> list[Definition | None]:

@@ -12,7 +12,7 @@ from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.code.index.access import Access
 from waypost.code.index.bell import Bell
-from waypost.code.index.store import Index, Progress
+from waypost.code.index.store import Index
 from waypost.code.index.watcher import Blind, Watcher
 
 Answer = TypeVar("Answer")
@@ -27,7 +27,7 @@ _LONGEST_WAIT = 25.0
 class Keeper(Access):
     """`tend` runs in one thread while `ask` is called from another. Without a watcher, it looks at every file."""
 
-    def __init__(self, project: Project, progress: Progress | None = None) -> None:
+    def __init__(self, project: Project, progress: Callable[[int, int], None] | None = None) -> None:
         super().__init__(project, self._note_progress)
         self._also_tell = progress
         self._lock = threading.Lock()

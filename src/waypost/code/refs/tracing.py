@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from waypost.code.source_file import SourceFile
 
 _MOST_ALIASES = 200
+_LONGEST_CHAIN = 5
 _SELVES = ("self", "cls", "this", "$this")
 _FAMILIES = dict.fromkeys(ECMASCRIPT, "script") | {"cpp": "c", "kotlin": "java", "scala": "java"}
 _NO_BARE_MEMBERS = ("python", "script", "go", "php", "rust", "lua")
@@ -71,12 +72,22 @@ class Trace:
         return list(self._judged(file.path, *found[file.path], None)) if found else []
 
     def origin_in(self, file: File) -> tuple[str, set[str | None]]:
-        """The name before this file's import renamed it, and the files or packages that it may come from."""
+        """The name before imports renamed it, and the files or packages that it may come from."""
         _, imports = self._occurrences(self._name, [file]).get(file.path, ([], []))
-        renamed = (origin for local, _, origin, _ in imports if local == self._name and origin not in ("", "default"))
         modules = [module for _, module, _, _ in imports if module]
         modules += [f"{module.removesuffix('.')}.{origin}" for _, module, origin, _ in imports if module and origin]
-        return next(renamed, self._name), {self._modules.resolve(file.path, module) for module in modules}
+        homes = {self._modules.resolve(file.path, module) for module in modules}
+        name, path = self._name, file.path
+        for _ in range(_LONGEST_CHAIN):
+            step = next((each for each in imports if each[0] == name and each[2] not in ("", "default")), None)
+            if step is None:
+                break
+            name = step[2]
+            if not (source := self._index.catalog.file(self._modules.resolve(path, step[1]) or "")):
+                break
+            path, imports = source.path, self._imports([source])[source.path]
+            homes.add(path)
+        return name, homes
 
     def _occurrences(self, name: str, files: list[File]) -> dict[str, tuple[list[Row], list[Import]]]:
         found = facts(self._index, f"refs {name}", files, partial(_draw_occurrences, name))
@@ -104,7 +115,11 @@ class Trace:
         if file is None:
             return any(each.rpartition("/")[0] == path for each in offering)  # a Go package
         # A file that says `export * from` passes the name on without spelling it.
-        stars = [module for local, module, _, _ in self._imports([file])[path] if local == "*"] if depth < 5 else []
+        stars = (
+            [module for local, module, _, _ in self._imports([file])[path] if local == "*"]
+            if depth < _LONGEST_CHAIN
+            else []
+        )
         return any(self._offers(path, star, name, offering, depth + 1) for star in stars)
 
     def _aliases(
