@@ -6,6 +6,8 @@ from waypost.base.syntax import ending_of, language_of
 
 SOURCE, TYPES, SUPPORT, EXAMPLE, DOCS, TEST, COPY, HISTORY = range(8)
 """Types only declare. Support is templates, styles and settings. A copy is built, vendored or translated."""
+PRIORS = {SOURCE: 1.0, TYPES: 0.6, SUPPORT: 0.5, EXAMPLE: 0.4, DOCS: 0.35, TEST: 0.3, COPY: 0.25, HISTORY: 0.25}
+"""How likely a search is to want each."""
 
 _FOLDERS = {
     COPY: "vendor vendored _vendor third_party third-party thirdparty node_modules dist generated __generated__ "

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from waypost.base.record import Record
 from waypost.code.definitions import VALUES, Definition, owners_by_line
+from waypost.code.index.fulltext import STANDINGS
 from waypost.code.index.terms import Vocabulary, folded, identifiers, stems, unsplit_stems, words_only
 from waypost.code.outline import outline
 from waypost.code.roles import role_of
@@ -36,7 +37,8 @@ def digest(root: str, entry: tuple[int, str]) -> Digest:
         return Digest(source.version, source.skipped)
     lines = source.text.removesuffix("\n").split("\n")
     definitions = outline(path, source.text)
-    about = {"file": number, "role": role_of(path)}
+    role = role_of(path)
+    about = {"file": number, "role": role, "standing": STANDINGS[role]}
     words = words_only(source.text)
     tokens = set(words.split())
     _vocabulary.learn(tokens)
@@ -47,7 +49,6 @@ def digest(root: str, entry: tuple[int, str]) -> Digest:
         "words": " ".join(map(_vocabulary.__getitem__, tokens)),
         "folder": _both_ways(folder),
         "title": _both_ways(title),
-        "names": " ".join(map(_both_ways, {each.name for each in definitions if each.kind not in VALUES})),
     }
     chunks = [json.dumps(about | chunk) for chunk in _chunks(lines, words.split(b"\n"), definitions)]
     rows = marshal.dumps([each.as_row() for each in definitions])
@@ -66,7 +67,7 @@ def _chunks(lines: list[str], words: list[bytes], definitions: list[Definition])
         owner = owners[first]
         chunk = {
             "body": _vocabulary.stems_of(b" ".join(words[first - 1 : after - 1])),
-            "place": f"{first} {after} {f'{owner.line} {owner.last} {owner.signature(lines)}' if owner else ''}",
+            "place": f"{first} {after} {owner.signature(lines) if owner else ''}",
         }
         if owner:
             chunk["name"] = _both_ways(owner.name)

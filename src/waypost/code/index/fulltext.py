@@ -9,6 +9,7 @@ from tantivy import Filter, Occur, Query, Tokenizer
 
 from waypost.base.files import MEGABYTE
 from waypost.code.index.terms import analyzer
+from waypost.code.roles import PRIORS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,8 +18,12 @@ if TYPE_CHECKING:
 
 # Field -> what is kept of each term. The terms come ready-made, with spaces between.
 _STEMS, _WHOLE = "freq", "basic"
-FILE_FIELDS = {"identifiers": _WHOLE, "words": _STEMS, "folder": _STEMS, "title": _STEMS, "names": _STEMS}
+FILE_FIELDS = {"identifiers": _WHOLE, "words": _STEMS, "folder": _STEMS, "title": _STEMS}
 CHUNK_FIELDS = {"body": _STEMS, "name": _STEMS, "blocks": _WHOLE, "values": _WHOLE}
+
+_LIFTS = {role: prior / min(PRIORS.values()) for role, prior in PRIORS.items()}
+STANDINGS = {role: 2**lift - 2 for role, lift in _LIFTS.items()}
+"""tantivy multiplies a score by log2(2 + standing)."""
 
 _WRITER_MEMORY = 48 * MEGABYTE
 
@@ -45,6 +50,7 @@ class Fulltext:
             builder.add_text_field(name, tokenizer_name="whitespace", index_option=kept)
         builder.add_unsigned_field("file", indexed=True, fast=True)
         builder.add_unsigned_field("role", fast=True)
+        builder.add_float_field("standing", fast=True)
         builder.add_text_field("place", stored=True, tokenizer_name="nothing", index_option="basic")
         self.schema = builder.build()
         if folder and create:
@@ -72,12 +78,23 @@ class Fulltext:
     def among(self, query: Query, files: Sequence[int]) -> Query:
         return all_of([query, Query.const_score_query(Query.term_set_query(self.schema, "file", files), 0)])
 
-    def top(self, query: Query, limit: int) -> list[tuple[float, int, int, tantivy.DocAddress]]:
-        """The best documents as (score, file, role, address)."""
-        hits = guarded(self.searcher.search, query, max(limit, 1), count=False).hits
+    def top(
+        self, query: Query, limit: int, *, by_role: bool = False
+    ) -> list[tuple[float, int, int, tantivy.DocAddress]]:
+        """The best documents as (score, file, role, address). `by_role` weights the choice, and not the scores."""
+        weight = "standing" if by_role else None
+        hits = guarded(self.searcher.search, query, max(limit, 1), count=False, weight_by_field=weight).hits
         addresses = [address for _, address in hits]
         files, roles = (guarded(self.searcher.fast_field_values, name, addresses) for name in ("file", "role"))
-        return [(hit[0], file, role, hit[1]) for hit, file, role in zip(hits, files, roles, strict=True)]
+        found = zip(hits, files, roles, strict=True)
+        return [(score / _LIFTS[role] if by_role else score, file, role, at) for (score, at), file, role in found]
+
+    def has(self, query: Query) -> bool:
+        return bool(guarded(self.searcher.search, Query.const_score_query(query, 1), 1, count=False).hits)
+
+    def terms_from(self, field: str, start: str, most: int) -> list[str]:
+        """The commonest terms that begin so."""
+        return [term for term, _ in guarded(self.searcher.terms_with_prefix, field, start, limit=most)]
 
     def files_matching(self, query: Query) -> set[int]:
         count = guarded(self.searcher.search, query, 1).count

@@ -1,14 +1,16 @@
-"""Choosing the line of a chunk that answers a query, and telling how closely it quotes the query."""
+"""Reading the chunks that ranked best: how closely each quotes the query, and which of its lines answers it."""
 
 from __future__ import annotations
+
+from itertools import pairwise
 
 from waypost.code.hits import Hit, window
 from waypost.code.index.catalog import File
 from waypost.code.index.store import Index
-from waypost.code.search.query import Question, synonyms
+from waypost.code.index.terms import words_only
+from waypost.code.search.query import Question
 from waypost.code.search.ranking import Candidate
-
-_SYNONYM = 0.3
+from waypost.code.search.widening import Sense
 
 
 class Reader:
@@ -18,34 +20,42 @@ class Reader:
         self._index = index
         self._lines: dict[int, list[str]] = {}
         self._phrase = question.text.lower()
-        weights = {other: _SYNONYM for term in question.terms for other in synonyms(term)}
-        weights |= dict.fromkeys(question.compounds + question.terms, 1.0)
-        # A stem is the start of its word, but for `expiri` and the like.
-        self._starts = [(term.removesuffix("i") or term, weight) for term, weight in weights.items()]
+        self._pairs = [f" {one} {other} ".lower().encode() for one, other in pairwise(question.words)]
 
     def lines(self, file: File) -> list[str]:
         if file.id not in self._lines:
             self._lines[file.id] = self._index.text(file).split("\n")
         return self._lines[file.id]
 
-    def hit(self, file: File, candidate: Candidate) -> Hit:
-        first, after, *owner = self._index.chunks.place(candidate.address).split(" ", 4)
-        lines = self.lines(file)[int(first) - 1 : int(after) - 1] or [""]
-        at, column = self._best("\n".join(lines).lower())
-        line = int(first) + at
-        return Hit(file.path, line, window(lines[at], column), owner[2] if len(owner) > 2 else "")
+    def quoted_share(self, file: File, candidate: Candidate) -> float:
+        """How much of the query's word order the chunk has, as the source of an error message does."""
+        _, lines, _ = self._chunk(file, candidate)
+        text = b" %b " % b" ".join(words_only("\n".join(lines).lower()).split())
+        shared = sum(pair in text for pair in self._pairs)
+        return shared / len(self._pairs) if shared > 1 else 0
 
-    def _best(self, text: str) -> tuple[int, int]:
+    def hit(self, file: File, candidate: Candidate, senses: list[Sense]) -> Hit:
+        first, lines, signature = self._chunk(file, candidate)
+        at, column = self._best_line("\n".join(lines).lower(), senses)
+        return Hit(file.path, first + at, window(lines[at], column), signature)
+
+    def _chunk(self, file: File, candidate: Candidate) -> tuple[int, list[str], str]:
+        first, after, signature = self._index.chunks.place(candidate.address).split(" ", 2)
+        return int(first), self.lines(file)[int(first) - 1 : int(after) - 1] or [""], signature
+
+    def _best_line(self, text: str, senses: list[Sense]) -> tuple[int, int]:
         """The line with the most of the query, where a word that is rare in the chunk counts for more."""
         if (found := text.find(self._phrase)) >= 0:
             return text.count("\n", 0, found), found - text.rfind("\n", 0, found) - 1
         lines = text.split("\n")
         scores, columns = [0.0] * len(lines), [0] * len(lines)
-        for start, weight in self._starts:
-            if start in text:
+        for sense in senses:
+            # A stem is the start of its word, but for `expiri` and the like.
+            starts = (term[:-1] if len(term) > 3 and term[-1] == "i" else term for term, _ in sense)
+            if start := next((start for start in starts if start in text), ""):
                 holding = [at for at, line in enumerate(lines) if start in line]
                 for at in holding:
                     columns[at] = columns[at] if scores[at] else lines[at].find(start)
-                    scores[at] += weight * (1 + 1 / len(holding))
+                    scores[at] += 1 + 1 / len(holding)
         at = scores.index(max(scores))
         return at, columns[at]

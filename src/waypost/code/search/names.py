@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
 _FIELDS = ("blocks", "values")
-_MOST_CHUNKS = 300
+_MOST_CHUNKS = 60
 _SHORTEST_PART, _SHORTEST_MISSPELT, _LONG_NAME = 4, 5, 12
 _OTHER_SPELLING, _A_VALUE, _NESTED, _OTHER_OWNER, _OWN_FILE = 0.8, 0.7, 0.9, 0.2, 1.1
 
 
-def definitions(index: Index, question: Question, scope: Scope, most: int) -> tuple[list[tuple[File, Definition]], int]:
+def definitions(index: Index, question: Question, scope: Scope) -> tuple[list[tuple[File, Definition]], int]:
     """The likeliest first, and how many more files have one."""
     owner, _, name = question.name.rpartition(".")
     for query, likeness in _readings(index, folded(name)):
@@ -33,10 +33,10 @@ def definitions(index: Index, question: Question, scope: Scope, most: int) -> tu
         )
         files: dict[int, float] = {}
         priors: dict[int, float] = {}
-        for score, file, role, _ in index.chunks.top(query, max(_MOST_CHUNKS, scope.depth)):
+        for score, file, role, _ in index.chunks.top(query, max(_MOST_CHUNKS, 3 * scope.limit), by_role=scope.is_usual):
             priors[file] = scope.priors[role]
             files.setdefault(file, score * priors[file])
-        nearest = sorted(files, key=lambda file: -files[file])[: 2 * most]
+        nearest = sorted(files, key=lambda file: -files[file])[: 2 * scope.limit]
         found = [
             (priors[file.id] * alike * _fit(file, each, owner, name), files[file.id], file, each)
             for file in index.catalog.files(nearest)

@@ -1,4 +1,7 @@
-"""Ranking chunks of code: BM25 over each chunk and over its file, weighted by what the file is for."""
+"""Ranking chunks of code: BM25 over each chunk and over its file, weighted by what the file is for.
+
+Likely files are picked first, so that the full query is only put to their chunks.
+"""
 
 from __future__ import annotations
 
@@ -7,21 +10,20 @@ from tantivy import Query
 from waypost.code.index.fulltext import Fulltext, any_of
 from waypost.code.index.store import Index
 from waypost.code.index.terms import folded
-from waypost.code.search.query import Question, synonyms
+from waypost.code.search.query import Question
 from waypost.code.search.scope import Scope
+from waypost.code.search.widening import Sense
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tantivy import DocAddress
 
-# Field -> the weights of a word of the query, of a compound of its words, and of a synonym.
-_CHUNK_WEIGHTS = {"body": (1.0, 0.5, 0.3), "name": (0.5, 0.5, 0.15)}
-_FILE_WEIGHTS = {"words": (0.6, 0, 0), "title": (0.7, 0.7, 0.2), "folder": (0.3, 0, 0), "names": (0.3, 0, 0)}
+_CHUNK_WEIGHTS = {"body": 1.0, "name": 0.3}
+_FILE_WEIGHTS = {"words": 0.9, "title": 0.8, "folder": 0.2}
 _DEFINES_AN_IDENTIFIER = 4.0
-_MISSPELT_WORD = 3.0
 _BEST_CHUNKS = (1.0, 0.2, 0.1)
 _LATER_CHUNK = 0.75
-_CHUNKS, _FILES = 150, 100
+_FILES, _LITERAL_CHUNKS, _CHUNKS = 20, 20, 50
 
 
 class Candidate:
@@ -31,53 +33,41 @@ class Candidate:
         self.score, self.file, self.address = score, file, address
 
 
-def ranked(index: Index, question: Question, scope: Scope) -> list[Candidate]:
+def ranked(index: Index, question: Question, senses: list[Sense], scope: Scope) -> list[Candidate]:
     chunks, files = index.chunks, index.files
-    clauses = _clauses(chunks, _CHUNK_WEIGHTS, question) + _corrections(chunks, question)
-    for name in question.identifiers:
-        clauses += [
-            Query.const_score_query(chunks.term(field, folded(name)), _DEFINES_AN_IDENTIFIER)
-            for field in ("blocks", "values")
-        ]
+    about = any_of(_clauses(files, _FILE_WEIGHTS, senses))
+    best_files = files.top(scope.narrowed(files, about), max(_FILES, scope.limit), by_role=scope.is_usual)
+    literal = any_of(chunks.term("body", *sense[0]) for sense in senses)
+    best_chunks = chunks.top(scope.narrowed(chunks, literal), max(_LITERAL_CHUNKS, scope.limit))
+    likely = list({file for _, file, _, _ in best_files + best_chunks})
+    if not likely:
+        return []
+    clauses = _clauses(chunks, _CHUNK_WEIGHTS, senses)
+    defining = (chunks.term(field, folded(name)) for name in question.identifiers for field in ("blocks", "values"))
+    clauses += [Query.const_score_query(each, _DEFINES_AN_IDENTIFIER) for each in defining]
     by_file: dict[tuple[int, int], list[tuple[float, DocAddress]]] = {}
-    for score, file, role, address in chunks.top(scope.narrowed(chunks, any_of(clauses)), max(_CHUNKS, scope.depth)):
+    found = chunks.top(chunks.among(any_of(clauses), likely), max(_CHUNKS, 4 * scope.limit), by_role=scope.is_usual)
+    for score, file, role, address in found:
         by_file.setdefault((file, role), []).append((score, address))
-    whole = any_of(_clauses(files, _FILE_WEIGHTS, question))
-    file_scores = {
-        file: score for score, file, _, _ in files.top(files.among(whole, [file for file, _ in by_file]), len(by_file))
-    }
+    file_scores = {file: score for score, file, _, _ in best_files}
+    if unscored := [file for file, _ in by_file if file not in file_scores]:
+        file_scores |= {file: score for score, file, _, _ in files.top(files.among(about, unscored), len(unscored))}
     candidates = []
-    for (file, role), found in by_file.items():
-        total = file_scores.get(file, 0) + sum(
-            weight * each[0] for weight, each in zip(_BEST_CHUNKS, found, strict=False)
-        )
-        total *= scope.priors[role] / (found[0][0] or 1)
+    for (file, role), best in by_file.items():
+        own = sum(weight * score for weight, (score, _) in zip(_BEST_CHUNKS, best, strict=False))
+        scale = scope.priors[role] * (own + file_scores.get(file, 0)) / best[0][0]
         candidates += [
-            Candidate(total * score * _LATER_CHUNK**at, file, address) for at, (score, address) in enumerate(found)
+            Candidate(scale * score * _LATER_CHUNK**at, file, place) for at, (score, place) in enumerate(best)
         ]
     return sorted(candidates, key=lambda each: -each.score)
 
 
-def _clauses(fulltext: Fulltext, weights: dict[str, tuple[float, float, float]], question: Question) -> list[Query]:
-    others = list(
-        dict.fromkeys(each for term in question.terms for each in synonyms(term) if each not in question.terms)
-    )
-    return [
-        fulltext.term(field, term, weight)
-        for field, by_kind in weights.items()
-        for terms, weight in zip((question.terms, question.compounds, others), by_kind, strict=True)
-        if weight
-        for term in terms
-    ]
-
-
-def _corrections(chunks: Fulltext, question: Question) -> list[Query]:
-    """A word that the code never uses may be misspelt. In a sentence it is more likely just English."""
-    unknown = [
-        term
-        for term in question.terms
-        if len(term) > 4 and not question.is_sentence and not chunks.frequency("body", term)
-    ]
-    return [
-        Query.const_score_query(Query.fuzzy_term_query(chunks.schema, "body", term), _MISSPELT_WORD) for term in unknown
-    ]
+def _clauses(fulltext: Fulltext, weights: dict[str, float], senses: list[Sense]) -> list[Query]:
+    """Only the best spelling of each sense counts, so that a file cannot win on five synonyms of one word."""
+    clauses = []
+    for field, weight in weights.items():
+        for sense in senses:
+            spellings = sense[:1] if field == "folder" else sense
+            terms = [fulltext.term(field, term, weight * share) for term, share in spellings]
+            clauses.append(terms[0] if len(terms) == 1 else Query.disjunction_max_query(terms))
+    return clauses
