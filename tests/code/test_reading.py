@@ -43,6 +43,15 @@ def test_a_part_is_a_symbol_a_range_or_the_definition_around_a_line(shop, part):
     assert lines_read(shop, "src/shop.py", part) == lines_read(shop, f"shop.py:{part}", cwd="src") == [5, 6, 7, 8]
 
 
+def test_a_tracked_file_is_read_at_any_depth(repo):
+    paths = [f"{'d' * size}/{'e' * size}/a.py" for size in (1, 4, 9, 20)]
+    for path in paths:
+        repo.write(path, "x = 1\n")
+    repo.commit("Add files")
+
+    assert [lines_read(repo, path) for path in paths] == [[1]] * 4
+
+
 def test_a_long_read_says_where_to_go_on(shop):
     assert shop.run("read", "src/shop.py", "--limit", 4).endswith("(7 more lines; read on from 5-, or raise --limit)\n")
     assert lines_read(shop, "src/shop.py", "10-") == [10, 11]

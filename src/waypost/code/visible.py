@@ -14,11 +14,11 @@ def visible_files(project: Project, under: str = ".") -> set[str]:
     """Git's list, which may name files that were deleted."""
     ours = os.path.join(project.root, IGNORE_FILE)
     also = [f"--exclude-from={ours}"] if os.path.isfile(ours) else []
-    where = ("-z", "--", f":(literal){under}", f":(exclude){FOLDER}")
+    where = ("-z", "--", f":(literal){under}")
     listed = about_files(project, "ls-files", "--cached", "--others", "--exclude-standard", *also, *where)
     hidden = about_files(project, "ls-files", "--cached", "--ignored", *also, *where)() if also else []
-    # An untracked repository is listed as a folder.
-    return {path.removesuffix("/") for path in listed()}.difference(hidden)
+    # An untracked repository is listed as a folder. An `:(exclude)` pathspec would also drop some deep paths.
+    return {path.removesuffix("/") for path in listed() if not path.startswith(f"{FOLDER}/")}.difference(hidden)
 
 
 def unignored(project: Project, folders: list[str]) -> list[str]:

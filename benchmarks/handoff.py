@@ -1,6 +1,6 @@
 """Print each speed figure as a ratio to a bare interpreter start (P) that is measured beside it.
 
-Usage: scripts/benchmark [--runs N]
+Usage: scripts/benchmark handoff [--runs N]
 """
 
 import argparse
