@@ -26,7 +26,12 @@ from waypost.code.outline import outline
 from waypost.code.roles import SOURCE, role_of
 
 WAYPOST = str(Path(sys.executable).with_name("waypost"))
-QUIET_PEER = {"DO_NOT_TRACK": "1", "CODEGRAPH_TELEMETRY": "0", "CODEGRAPH_NO_UPDATE_CHECK": "1", "CODEGRAPH_NO_DAEMON": "1"}
+QUIET_PEER = {
+    "DO_NOT_TRACK": "1",
+    "CODEGRAPH_TELEMETRY": "0",
+    "CODEGRAPH_NO_UPDATE_CHECK": "1",
+    "CODEGRAPH_NO_DAEMON": "1",
+}
 PROBE = "waypost_benchmark_probe.py"
 
 
@@ -62,7 +67,9 @@ class Tree:
     def build(self, *command):
         """Seconds, and the peak megabytes of all its processes together (Linux only)."""
         began, peak = time.perf_counter(), 0
-        with subprocess.Popen(command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        ) as process:
             while process.poll() is None:
                 peak = max(peak, memory_of(process.pid))
                 time.sleep(0.05)
@@ -73,13 +80,16 @@ class Tree:
         """Alternate with a bare start, so that both see the same load."""
         rounds = [(self.time(sys.executable, "-c", "pass"), self.time(*make())) for _ in range(self.runs)]
         bare, took = map(median, zip(*rounds, strict=True))
-        print(f"{label:<44}{took * 1000:>9.0f} ms{took / bare:>8.1f} P   slowest {max(t for _, t in rounds) * 1000:.0f} ms")
+        slowest = max(each for _, each in rounds)
+        print(f"{label:<44}{took * 1000:>9.0f} ms{took / bare:>8.1f} P   slowest {slowest * 1000:.0f} ms")
 
 
 def memory_of(process):
     try:
         own = re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process}/status").read_text())
-        children = [each for file in Path(f"/proc/{process}/task").glob("*/children") for each in file.read_text().split()]
+        children = [
+            each for file in Path(f"/proc/{process}/task").glob("*/children") for each in file.read_text().split()
+        ]
     except OSError:
         return 0
     return (int(own[1]) if own else 0) + sum(map(memory_of, children))
@@ -96,7 +106,11 @@ class Server:
 
     def time(self, method, **params):
         began = time.perf_counter()
-        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=self.process.stdin, flush=True)
+        print(
+            json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
+            file=self.process.stdin,
+            flush=True,
+        )
         self.reply = json.loads(self.process.stdout.readline())["result"]
         assert not self.reply.get("isError"), self.reply
         return time.perf_counter() - began
@@ -115,7 +129,9 @@ def time_builds(tree, has_peer):
         shutil.rmtree(tree.root / store, ignore_errors=True)
         seconds, memory = tree.build(*command)
         disk = sum(file.stat().st_size for file in (tree.root / store).rglob("*")) / 2**20
-        print(f"{f'cold index, {name}':<44}{seconds:>9.1f} s {seconds / scan:>8.0f} G   {memory:.0f} MB, {disk:.0f} MB on disk")
+        print(
+            f"cold index, {name:<32}{seconds:>9.1f} s {seconds / scan:>8.0f} G   {memory:.0f} MB, {disk:.0f} MB on disk"
+        )
 
 
 def time_commands(tree, has_peer):

@@ -3,12 +3,14 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.scratch import WAYPOST
+from waypost.code.index import watcher as watchers
 
 
 @pytest.fixture(params=["alone", "beside a watcher", "through MCP"])
@@ -125,6 +127,23 @@ def test_a_build_that_was_killed_is_finished_by_the_next_query(repo):
 
     assert repo.json("grep", "def walrus")["total"] == 600
     assert [hit["path"] for hit in repo.json("search", "walrus77")["results"]] == ["part5/file77.py"]
+
+
+@pytest.mark.parametrize("kind", [watchers.Inotify, watchers.Portable][sys.platform != "linux" :])
+def test_each_kind_of_watcher_hears_of_every_write_before_it_answers(repo, monkeypatch, kind):
+    monkeypatch.setattr(sys, "platform", "linux" if kind is watchers.Inotify else "darwin")
+    listening = watchers.watcher_of(str(repo.root), str(repo.root / ".waypost/cache/index"))
+    repo.write("lib/a.py", "")
+    listening.follow({".", "lib"})
+    told = 0
+    for number in range(20):
+        repo.write(f"lib/{number}.py", "x")
+        if (heard := listening.heard(exact=True)) is not None:
+            assert f"lib/{number}.py" in heard
+            told += 1
+    listening.close()
+
+    assert told
 
 
 def test_a_hook_never_builds_the_index(repo):

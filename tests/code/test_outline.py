@@ -64,11 +64,12 @@ SAMPLES = {
         "struct Cart 1, method Cart.total 2, function main 4",
     ),
     "deploy": (
-        "#!/usr/bin/env bash\nbuild() {\n  true\n}\nfunction ship { true; }\n",
+        "#!/bin/bash\nbuild() {\n  true\n}\nfunction ship { true; }\n",
         "function build 2, function ship 5",
     ),
     "Cart.vue": (
-        '<template>\n  <p>function no() {}</p>\n</template>\n<script setup lang="ts">\nfunction total(): void {}\n</script>\n',
+        "<template>\n  <p>function no() {}</p>\n</template>\n"
+        '<script setup lang="ts">\nfunction total(): void {}\n</script>\n',
         "function total 5",
     ),
     "Cart.svelte": ("<h1>é</h1>\n<script>\n  function total() {}\n</script>\n", "function total 3"),
@@ -100,7 +101,8 @@ def test_a_signature_is_one_line_without_the_body():
 
 
 def test_skipping_bodies_finds_what_a_full_parse_finds():
-    text = 'def a():\n    s = """\ndef not_one():\n    pass\n"""\n\ndef b():\n    if 1:\n        def c(): pass\n\ndef d():\n    x\n'
+    text = 'def a():\n    s = """\ndef not_one():\n    pass\n"""\n'
+    text += "\ndef b():\n    if 1:\n        def c(): pass\n\ndef d():\n    x\n"
 
     quick, full = outline("a.py", text), outline("a.py", text, parse("a.py", text))
 

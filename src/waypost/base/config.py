@@ -31,6 +31,8 @@ DEFAULTS: dict[str, Any] = {
     "commands.dev": "",
     "app.port": 0,
 }
+_STATED: dict[str, dict[str, Any]] = {}
+"""By the file's text, for a server that checks it on every call."""
 _TYPE_NAMES = {int: "a whole number, 0 or more", str: "text in quotes", list: "a list of texts"}
 
 
@@ -39,13 +41,19 @@ def load(project: Project) -> dict[str, Any]:
     text = _text(project)
     if not text:
         return dict(DEFAULTS)
-    # Importing the TOML parser costs as much as the rest of a call, so its last answer is kept.
+    if text not in _STATED:
+        _STATED[text] = _remembered(project, text)
+    return DEFAULTS | _STATED[text]
+
+
+def _remembered(project: Project, text: str) -> dict[str, Any]:
+    """Importing the TOML parser costs as much as the rest of a call, so its last answer is kept."""
     memo = os.path.join(project.cache, "config.json")
     known = as_object(tail(memo, 4 * MEGABYTE).decode(errors="replace"))
     if known.get("text") != text or known.get("version") != __version__:
         known = {"text": text, "version": __version__, "stated": _parse(text)}
         write_atomically(memo, json.dumps(known).encode())
-    return DEFAULTS | as_object(known["stated"])
+    return as_object(known["stated"])
 
 
 def _parse(text: str) -> dict[str, Any]:

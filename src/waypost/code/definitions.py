@@ -13,7 +13,7 @@ VALUES = frozenset({"variable", "constant", "macro", "prototype", "property"})
 """Kinds that are mostly one line long, and so get no chunk of their own."""
 
 _LONGEST_SIGNATURE = 200
-_MOST_SIGNATURE_LINES = 12
+MOST_SIGNATURE_LINES = 12
 
 
 class Definition:
@@ -48,7 +48,7 @@ class Definition:
         """Its header on one line: from the line of its name until the brackets close, without the body."""
         header = lines[self.line - 1]
         if self.kind not in VALUES or self.kind == "prototype":
-            for line in lines[self.line : min(self.last, self.line + _MOST_SIGNATURE_LINES)]:
+            for line in lines[self.line : min(self.last, self.line + MOST_SIGNATURE_LINES)]:
                 if header.count("(") <= header.count(")"):
                     break
                 header += ("" if header.rstrip().endswith("(") or line.lstrip().startswith(")") else " ") + line.strip()

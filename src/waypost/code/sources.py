@@ -45,7 +45,7 @@ def read_source(root: str, path: str, limit: int = LARGEST_FILE) -> Source:
         return Source(version, skipped=f"unreadable ({error.strerror})")
     if b"\0" in content[:8000]:
         return Source(version, skipped=BINARY)
-    text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = (content.replace(b"\r\n", b"\n") if b"\r" in content else content).decode("utf-8-sig", "replace")
     return Source(version, text, MINIFIED if _is_minified(path, text) else "")
 
 

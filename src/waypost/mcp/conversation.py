@@ -24,7 +24,8 @@ from waypost.mcp.warmth import keep_warm
 from waypost.operations.spec import Call
 
 _HOOK_WINDOW = 120
-_USING_THE_INDEX = ("search", "refs")
+_LOOKUPS = ("search", "refs", "symbols")
+_MOST_UNWRITTEN = 100
 
 
 class Conversation:
@@ -32,23 +33,36 @@ class Conversation:
         self._cwd = cwd
         self._made_up_session = UNNAMED + os.urandom(4).hex()
         self._hooked: dict[str, bool] = {}
+        self._project: Project | None = None
+        self._unwritten: list[tuple[Project, Caller, str, str, bool]] = []
 
     def call(self, client_name: str, session: str, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         """The reply, and whether it is an error."""
-        caller, project = self._caller(client_name, session), Project.find(self._cwd)
+        project = self._project = self._project or Project.find(self._cwd)
+        caller, is_lookup = self._caller(client_name, session), tool in _LOOKUPS
         try:
-            if project and (tool in _USING_THE_INDEX or project.is_set_up()):
+            if not is_lookup or len(self._unwritten) > _MOST_UNWRITTEN:
+                self.write_journal()
+            if project and (is_lookup or project.is_set_up()):
                 keep_warm(project)
             notice = self._greet(project, caller, tool) if project else ""
-            text, failed = notice + answer(Call(caller, self._cwd), tool, arguments), False
+            text, failed = notice + answer(Call(caller, self._cwd, found=project), tool, arguments), False
         except Refused as error:
             text, failed = str(error), True
         except Exception as error:
             text, failed = f"This is a bug in Waypost. The details are in {log_fault(project, tool, error)}", True
         if project and project.is_set_up():
-            with suppress(OSError):  # a full disk must not turn an answer into a failure
-                self._journal(project, caller, f"{tool} {json.dumps(arguments, ensure_ascii=False)}", text, failed)
+            request = f"{tool} {json.dumps(arguments, ensure_ascii=False)}"
+            self._unwritten.append((project, caller, request, text, failed))
+        if not is_lookup:
+            self.write_journal()
         return text, failed
+
+    def write_journal(self) -> None:
+        """Writing an entry takes as long as a look-up in the code, so those entries wait for a quiet moment."""
+        while self._unwritten:
+            with suppress(OSError):  # a full disk must not turn an answer into a failure
+                self._journal(*self._unwritten.pop(0))
 
     def _caller(self, client_name: str, session: str) -> Caller:
         """Always an agent. The name only labels journal entries."""

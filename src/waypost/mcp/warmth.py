@@ -27,5 +27,6 @@ def keep_warm(project: Project) -> None:
                     log_fault(project, "keeping the index warm", error)
                 time.sleep(_AFTER_A_FAILURE)
 
-    if project.root not in KEPT_WARM and KEPT_WARM.setdefault(project.root, keeper := Keeper(project)) is keeper:
+    if project.root not in KEPT_WARM:
+        KEPT_WARM[project.root] = keeper = Keeper(project)
         Thread(target=tend, args=[keeper], daemon=True).start()

@@ -37,10 +37,11 @@ class Call(Record):
     cwd: str
     progress: Callable[[int, int], None] | None = None
     """Told how many files are done, and of how many, while the index is built."""
+    found: Project | None = None
 
     @property
     def project(self) -> Project:
-        project = Project.find(self.cwd)
+        project = self.found = self.found or Project.find(self.cwd)
         if project is None:
             raise Refused(
                 "this folder is not in a git repository or a Waypost project. Run `waypost init` at its root."

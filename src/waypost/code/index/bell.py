@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from io import FileIO
 
 from waypost.base.files import remove
 
@@ -36,39 +37,30 @@ def ring(folder: str) -> bool:
 
 
 class Bell:
-    """The watcher's end."""
+    """The watcher's end. Its pipe closes when the last thread lets go of it."""
 
     def __init__(self, folder: str | None) -> None:
         self._folder = folder or ""
-        self._pipes: list[int] = []
-        if folder is None:
-            return
+        self._pipe: FileIO | None = None
         try:
-            if not os.path.exists(f"{folder}.bell"):
+            if folder and not os.path.exists(f"{folder}.bell"):
                 os.mkfifo(f"{folder}.bell", 0o600)
-            # Opened for writing too, the pipe never reads as ended.
-            self._pipes.append(os.open(f"{folder}.bell", os.O_RDWR | os.O_NONBLOCK))
+            if folder:  # opened for writing too, the pipe never reads as ended
+                self._pipe = FileIO(os.open(f"{folder}.bell", os.O_RDWR | os.O_NONBLOCK))
         except (OSError, AttributeError):
             pass  # callers then look at every file themselves
 
     def listen(self, seconds: float) -> list[str]:
-        """The tickets of those who rang."""
+        """The tickets of those who rang, unless another watcher heard them first."""
         from select import select
 
-        if not self._pipes:
+        if self._pipe is None:
             time.sleep(seconds)
-        elif select(self._pipes, [], [], seconds)[0]:
-            try:
-                rung = os.read(self._pipes[0], 64 * _TICKET).decode(errors="replace")
-            except BlockingIOError:
-                return []  # another watcher heard it first
+        elif select([self._pipe], [], [], seconds)[0]:
+            rung = (self._pipe.read(64 * _TICKET) or b"").decode(errors="replace")
             return [rung[at : at + _TICKET] for at in range(0, len(rung), _TICKET)]
         return []
 
     def answer(self, tickets: list[str]) -> None:
         for ticket in filter(str.isalnum, tickets):
             remove(os.path.join(self._folder, f"waiting-{ticket}"))
-
-    def close(self) -> None:
-        while self._pipes:
-            os.close(self._pipes.pop())

@@ -8,6 +8,7 @@ import marshal
 from waypost.base import db
 from waypost.base.record import Record
 from waypost.code.definitions import Definition
+from waypost.code.index.terms import folded
 from waypost.code.sources import UNSETTLED
 
 TYPE_CHECKING = False
@@ -119,9 +120,10 @@ class Catalog:
         return unpacked_outline(self.packed_outline(file), name)
 
     def outline_where(self, file: File, likeness: Callable[[str], float]) -> list[tuple[Definition, float]]:
-        """The definitions whose names have some likeness, and that likeness."""
+        """The definitions whose folded names have some likeness, and that likeness."""
         rows = marshal.loads(packed) if (packed := self.packed_outline(file)) else []
-        return [(Definition(*row), alike) for row in rows if (alike := likeness(row[0]))]
+        names = folded("\0".join([row[0] for row in rows])).split("\0")
+        return [(Definition(*row), alike) for row, alike in zip(rows, map(likeness, names), strict=False) if alike]
 
     def packed_outline(self, file: File) -> bytes:
         return bytes(db.value(self.db, "SELECT rows FROM outlines WHERE id = ?", file.id) or b"")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 from waypost.base.errors import Refused
@@ -13,7 +12,7 @@ from waypost.base.project import Project
 from waypost.code.index.access import Access
 from waypost.code.index.bell import Bell
 from waypost.code.index.store import Index
-from waypost.code.index.watcher import Blind, Watcher
+from waypost.code.index.watcher import Watcher, watcher_of
 
 Answer = TypeVar("Answer")
 
@@ -34,60 +33,62 @@ class Keeper(Access):
         self._done = ""
         self._watcher: Watcher | None = None
         self._watched: Index | None = None
+        self._followed: object = None
         self._bell = Bell(None)
-        self._exact = True
-        self._next_sweep = self._next_try = 0.0
+        self._exact = False
+        self._next_sweep = 0.0
 
     def ask(self, question: Callable[[Index], Answer]) -> Answer:
         if not self._lock.acquire(timeout=_LONGEST_WAIT):
             raise Refused(f"the index is still being built{self._done}. Ask again soon, or use grep meanwhile.")
         try:
-            self._exact = True
+            self._exact = False
             return super().ask(question)
         finally:
             self._lock.release()
 
     def tend(self) -> int:
         """Wait for a caller or for a moment, and take in what changed. It returns how many files that was."""
-        tickets = self._bell.listen(_TURN if self._watched else 0)
-        if not tickets and time.monotonic() < self._next_try:
+        tickets = self._bell.listen(_TURN if self._next_sweep else 0)
+        is_due = time.monotonic() > self._next_sweep
+        if not (tickets or is_due or self._watcher):
             return 0
         with self._lock:
             self._exact = bool(tickets)
             index = super().ask(lambda index: index)
             self._bell.answer(tickets)
-            if self._watcher is None and time.monotonic() >= self._next_try:
-                super().ask(self._watch)
-            elif not tickets and time.monotonic() > self._next_sweep:
-                super().ask(self._sweep)
+            if is_due and not tickets:
+                super().ask(Index.refresh)
+                self._next_sweep = time.monotonic() + _SWEEP
             updated, index.updated = index.updated, 0
         return updated
 
     def catch_up(self, index: Index) -> None:
-        if self._watcher and self._watched is index:
-            with suppress(Blind):
-                seen = index.generation
-                index.refresh(self._watcher.suspects(exact=self._exact))
-                if index.generation == seen or self._watcher.folders == set(index.catalog.folders()):
-                    return
-        self._stop_watching()
-        index.refresh()
-
-    def _watch(self, index: Index) -> None:
-        self._bell.close()
-        self._bell, self._watched = Bell(index.folder), index
-        if index.folder:
-            with suppress(Blind, OSError):
-                self._watcher = Watcher(self.project.root, set(index.catalog.folders()), index.folder)
-        if self._watcher is None:
-            self._next_try = time.monotonic() + _SWEEP
-        self._sweep(index)  # for what changed before the watch began
-
-    def _sweep(self, index: Index) -> None:
-        index.refresh()
-        self._next_sweep = time.monotonic() + _SWEEP
-        if self._watcher and self._watcher.folders != set(index.catalog.folders()):
+        try:
+            if self._watched is not index:
+                self._start_watching(index)
+            heard = self._watcher.heard(exact=self._exact) if self._watcher else None
+            if heard is None:
+                self._followed = None
+            index.refresh(heard and heard | {path.rpartition("/")[0] or "." for path in heard})
+            while self._watcher and self._followed != index.generation:
+                self._followed = index.generation
+                if self._watcher.follow(set(index.catalog.folders())):
+                    index.refresh()
+        except OSError:
             self._stop_watching()
+            index.refresh()
+        except BaseException:
+            self._watched = None  # what was heard has not been taken in
+            raise
+
+    def _start_watching(self, index: Index) -> None:
+        self._stop_watching()
+        self._watched, self._followed, self._next_sweep = index, None, time.monotonic() + _SWEEP
+        index.refresh()
+        if index.folder:
+            self._watcher = watcher_of(self.project.root, index.folder)
+            self._bell = Bell(index.folder)
 
     def _stop_watching(self) -> None:
         if self._watcher:

@@ -9,6 +9,7 @@ from waypost.base.words import spaced
 _ASCII_WORD = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 _KEEP_ASCII_WORDS = bytes(byte if byte in _ASCII_WORD else 32 for byte in range(256))
 _KEEP_WORDS = bytes(byte if byte in _ASCII_WORD or byte > 127 or byte == 10 else 32 for byte in range(256))
+_STYLE = str.maketrans("", "", "_- $?!=~")
 _LONGEST_WORD = 40
 _MOST_REMEMBERED = 200_000
 _BREAK = "0qq0"
@@ -48,7 +49,7 @@ def identifiers(words: bytes) -> str:
 
 def folded(name: str) -> str:
     """A name without its case style, so that `get_user` and `GetUser` are the same."""
-    return name.lower().replace("_", "").replace("-", "").replace(" ", "").strip("$?!=~")
+    return name.lower().translate(_STYLE)
 
 
 class Vocabulary(dict[bytes, str]):

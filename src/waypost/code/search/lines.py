@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from waypost.code.definitions import MOST_SIGNATURE_LINES, Definition
 from waypost.code.hits import Hit, window
 from waypost.code.index.catalog import File
 from waypost.code.index.store import Index
@@ -18,14 +19,19 @@ class Reader:
 
     def __init__(self, index: Index, question: Question) -> None:
         self._index = index
-        self._lines: dict[int, list[str]] = {}
+        self._texts: dict[int, str] = {}
         self._phrase = question.text.lower()
         self._pairs = [f" {one} {other} ".lower().encode() for one, other in pairwise(question.words)]
 
-    def lines(self, file: File) -> list[str]:
-        if file.id not in self._lines:
-            self._lines[file.id] = self._index.text(file).split("\n")
-        return self._lines[file.id]
+    def definition(self, file: File, definition: Definition) -> Hit:
+        lines = self._text(file).split("\n", min(definition.last, definition.line + MOST_SIGNATURE_LINES))
+        signature = definition.signature(lines) if definition.line <= len(lines) else definition.name
+        return Hit(file.path, definition.line, window(signature), definition.owner)
+
+    def use(self, file: File, candidate: Candidate, name: str) -> Hit | None:
+        first, lines, signature = self._chunk(file, candidate)
+        at = next((at for at, line in enumerate(lines) if name in line), None)
+        return None if at is None else Hit(file.path, first + at, window(lines[at], lines[at].find(name)), signature)
 
     def quoted_share(self, file: File, candidate: Candidate) -> float:
         """How much of the query's word order the chunk has, as the source of an error message does."""
@@ -41,7 +47,13 @@ class Reader:
 
     def _chunk(self, file: File, candidate: Candidate) -> tuple[int, list[str], str]:
         first, after, signature = self._index.chunks.place(candidate.address).split(" ", 2)
-        return int(first), self.lines(file)[int(first) - 1 : int(after) - 1] or [""], signature
+        lines = self._text(file).split("\n", int(after) - 1)
+        return int(first), lines[int(first) - 1 : int(after) - 1] or [""], signature
+
+    def _text(self, file: File) -> str:
+        if file.id not in self._texts:
+            self._texts[file.id] = self._index.text(file)
+        return self._texts[file.id]
 
     def _best_line(self, text: str, senses: list[Sense]) -> tuple[int, int]:
         """The line with the most of the query, where a word that is rare in the chunk counts for more."""

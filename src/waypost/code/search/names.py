@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tantivy import Query
+from tantivy import Occur, Query
 
 from waypost.code.definitions import VALUES, Definition
 from waypost.code.index.catalog import File
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
 _FIELDS = ("blocks", "values")
-_MOST_CHUNKS = 60
+_MOST_CHUNKS = 30
 _SHORTEST_PART, _SHORTEST_MISSPELT, _LONG_NAME = 4, 5, 12
 _OTHER_SPELLING, _A_VALUE, _NESTED, _OTHER_OWNER, _OWN_FILE = 0.8, 0.7, 0.9, 0.2, 1.1
 
@@ -28,15 +28,13 @@ def definitions(index: Index, question: Question, scope: Scope) -> tuple[list[tu
     for query, likeness in _readings(index, folded(name)):
         # The words lift the files that the owner and the name belong in.
         words = any_of(index.chunks.term("body", term) for term in question.terms)
-        query = scope.narrowed(
-            index.chunks, Query.const_score_query(query, 1).or_should_match(words).and_must_match(query)
-        )
+        query = scope.narrowed(index.chunks, Query.boolean_query([(Occur.Must, query), (Occur.Should, words)]))
         files: dict[int, float] = {}
         priors: dict[int, float] = {}
         for score, file, role, _ in index.chunks.top(query, max(_MOST_CHUNKS, 3 * scope.limit), by_role=scope.is_usual):
             priors[file] = scope.priors[role]
             files.setdefault(file, score * priors[file])
-        nearest = sorted(files, key=lambda file: -files[file])[: 2 * scope.limit]
+        nearest = sorted(files, key=lambda file: -files[file])[: scope.limit + 3]
         found = [
             (priors[file.id] * alike * _fit(file, each, owner, name), files[file.id], file, each)
             for file in index.catalog.files(nearest)
@@ -49,16 +47,15 @@ def definitions(index: Index, question: Question, scope: Scope) -> tuple[list[tu
 
 
 def _readings(index: Index, term: str) -> Iterator[tuple[Query, Callable[[str], float]]]:
-    """Ever looser queries, each with how well a defined name fits it. The looser ones cost more."""
+    """Ever looser queries, each with how well a folded name fits it. The looser ones cost more."""
     chunks = index.chunks
     if term:
-        yield any_of(chunks.term(field, term) for field in _FIELDS), lambda name: float(folded(name) == term)
-    # A word that the code uses is found where it is used.
+        yield any_of(chunks.term(field, term) for field in _FIELDS), term.__eq__
     if len(term) < _SHORTEST_PART or not term.isalnum() or len(term) > 100:
         return
 
     def share(name: str) -> float:
-        return len(term) / len(name) if term in (name := folded(name)) else 0
+        return len(term) / len(name) if term in name else 0
 
     yield any_of(Query.regex_query(chunks.schema, field, f"{term}.*") for field in _FIELDS), share
     yield Query.regex_query(chunks.schema, "blocks", f".*{term}.*"), share
@@ -66,7 +63,6 @@ def _readings(index: Index, term: str) -> Iterator[tuple[Query, Callable[[str], 
         from difflib import SequenceMatcher
 
         def resemblance(name: str) -> float:
-            name = folded(name)
             ratio = SequenceMatcher(None, name, term).ratio() if abs(len(name) - len(term)) <= 2 else 0
             return ratio if ratio >= 0.8 else 0
 

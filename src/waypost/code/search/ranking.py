@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from tantivy import Query
 
-from waypost.code.index.fulltext import Fulltext, any_of
+from waypost.code.index.fulltext import Fulltext, all_of, any_of
 from waypost.code.index.store import Index
-from waypost.code.index.terms import folded
+from waypost.code.index.terms import folded, identifiers, stems
 from waypost.code.search.query import Question
 from waypost.code.search.scope import Scope
 from waypost.code.search.widening import Sense
@@ -59,6 +59,21 @@ def ranked(index: Index, question: Question, senses: list[Sense], scope: Scope) 
         candidates += [
             Candidate(scale * score * _LATER_CHUNK**at, file, place) for at, (score, place) in enumerate(best)
         ]
+    return sorted(candidates, key=lambda each: -each.score)
+
+
+def using(index: Index, name: str, scope: Scope) -> list[Candidate]:
+    """The chunks that have a name's words, in the files that have the name itself. Each file's best comes first."""
+    chunks, files = index.chunks, index.files
+    whole = all_of(files.term("identifiers", part) for part in identifiers(name.encode()).split())
+    likely = [file for _, file, _, _ in files.top(scope.narrowed(files, whole), max(_FILES, scope.limit), by_role=True)]
+    words = all_of(chunks.term("body", term) for term in stems(name))
+    candidates, seen = [], dict.fromkeys(likely, 0)
+    for score, file, role, address in chunks.top(
+        chunks.among(words, likely), max(_FILES, 3 * scope.limit), by_role=True
+    ):
+        candidates.append(Candidate(score * scope.priors[role] * _LATER_CHUNK ** seen[file], file, address))
+        seen[file] += 1
     return sorted(candidates, key=lambda each: -each.score)
 
 
