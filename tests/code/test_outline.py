@@ -33,7 +33,8 @@ SAMPLES = {
     ),
     "Cart.java": (
         "class Cart {\n  Cart() {}\n  int total() { return 1; }\n  enum Size { S }\n}\nrecord Item(int a) {}\n",
-        "class Cart 1, method Cart.Cart 2, method Cart.total 3, enum Cart.Size 4, constant Cart.Size.S 4, record Item 6",
+        "class Cart 1, method Cart.Cart 2, method Cart.total 3, "
+        "enum Cart.Size 4, constant Cart.Size.S 4, record Item 6",
     ),
     "Cart.kt": (
         "class Cart {\n    fun total(): Int = 1\n}\ninterface Priced\nfun main() {}\n",
@@ -108,3 +109,13 @@ def test_skipping_bodies_finds_what_a_full_parse_finds():
 
     assert [each.as_row() for each in quick] == [each.as_row() for each in full]
     assert [each.name for each in quick] == ["a", "b", "c", "d"]
+
+
+def test_reading_macros_off_finds_what_a_full_parse_finds():
+    run = "#define A 1\n#define B(x) x /* b */\n\n#define C 3 // c\n#define D \\\n  4\n"
+    text = f"/* Rates. */\n{run}/*\n#define X 1\n#define Y 2\n*/\nint total(void);\n{run}"
+
+    quick, full = outline("a.h", text), outline("a.h", text, parse("a.h", text))
+
+    assert [each.as_row() for each in quick] == [each.as_row() for each in full]
+    assert "".join(each.name for each in quick) == "ABCDtotalABCD"

@@ -32,11 +32,15 @@ def connect(path: str, migrations: Sequence[str], *, patience: float) -> apsw.Co
         _switch_to_wal(db, patience)
         migrate(db, path, migrations)
     elif os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal") > _LONGEST_LOG and not db.readonly("main"):
-        # Each first opener reads the whole log, so it is kept short. If others are busy, a later call does it.
-        db.set_busy_timeout(0)
-        db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-        db.set_busy_timeout(int(patience * 1000))
+        empty_log(db, patience=patience)
     return db
+
+
+def empty_log(db: apsw.Connection, *, patience: float) -> None:
+    """Each first opener reads the whole log, so it is kept short. If others are busy, a later call does it."""
+    db.set_busy_timeout(0)
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+    db.set_busy_timeout(int(patience * 1000))
 
 
 def scratch_copy(path: str, migrations: Sequence[str]) -> apsw.Connection:

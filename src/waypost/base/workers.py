@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     Answer = TypeVar("Answer")
 
 _MOST_WORKERS = 16
-_BATCH = 24
+_BATCH = 10
 
 
 def spread(function: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Answer]:

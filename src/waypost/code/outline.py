@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from operator import attrgetter
 
 from waypost.base.syntax import language_of, parse
 from waypost.code.definitions import CALLABLE, VALUES, Definition, dotted
@@ -38,7 +39,8 @@ def outline(path: str, text: str, root: SgNode | None = None) -> list[Definition
     found: list[Definition] = []
     around: list[tuple[Definition, int]] = []
     wrapper_line = wrapper_end = 0
-    for node in (root or parse(path, skimmed(language, text))).find_all(_rule(language)):
+    rest, read_off = (text, []) if root else skimmed(language, text)
+    for node in (root or parse(path, rest)).find_all(_rule(language)):
         shape, span = grammar.shapes[node.kind()], node.range()
         end = span.end
         while around and around[-1][1] <= span.start.index:
@@ -64,7 +66,7 @@ def outline(path: str, text: str, root: SgNode | None = None) -> list[Definition
         found.append(Definition(name, kind, owner, len(around), first, line, max(end.line + (end.column > 0), line)))
         if kind not in VALUES or found[-1].last > line:
             around.append((found[-1], end.index))
-    return found
+    return sorted(found + read_off, key=attrgetter("line")) if read_off else found
 
 
 @cache

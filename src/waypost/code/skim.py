@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import re
 
+from waypost.code.definitions import Definition
+
 _PYTHON = re.compile(
     r"""
     (\n(?P<indent>\ *+)(?:async\ )?def\ \w+\((?:\n(?:(?P=indent)\ .*+\n)++(?P=indent)\))?[^\n#]*+(?<=:))
@@ -17,12 +19,33 @@ _PYTHON = re.compile(
 )
 _BRACES = re.compile(r"(\)[\n ]\{)(?P<body>(?:\n++[\t ].*+|\n++\w+:(?=\n))++)(?=\n\}\n)")
 _DEFINES_IN_C = re.compile(r"\t(?:enum|struct|union|class|typedef)\b[^;=(\n]*\{|#")
+_MACRO_RUN = re.compile(r"(?:(?<!\n)\n++#define[ \t]++\w++[^\n\\/]*+(?:/\*[^\n*]*+\*/|//[^\n\\]*+)?(?=\n)){2,}+")
+_MACRO_NAME = re.compile(r"\n(?:#define[ \t]++(\w++))?")
 
 
-def skimmed(language: str, text: str) -> str:
+def skimmed(language: str, text: str) -> tuple[str, list[Definition]]:
+    """The text that is left to parse, and the definitions that were read off without a parse."""
     if language == "python":
-        return _PYTHON.sub(_python_body, text)
-    return _BRACES.sub(_c_body, text) if language == "c" else text
+        return _PYTHON.sub(_python_body, text), []
+    return _without_macro_runs(_BRACES.sub(_c_body, text)) if language == "c" else (text, [])
+
+
+def _without_macro_runs(text: str) -> tuple[str, list[Definition]]:
+    """Hardware headers are millions of one-line macros. The first of a run stays, as a comment may lead into it."""
+    kept, macros, line, done, is_comment = [], [], 1, 0, False
+    for run in _MACRO_RUN.finditer(text):
+        start = text.index("\n", text.index("#", run.start()))
+        before = text[done:start]
+        opened, closed = before.rfind("/*"), before.rfind("*/")
+        is_comment = opened > closed or (is_comment and closed < 0)
+        names = _MACRO_NAME.findall(text, start, run.end())
+        line += before.count("\n")
+        if not is_comment:
+            macros += [Definition(name, "macro", "", 0, at, at, at) for at, name in enumerate(names, line + 1) if name]
+        kept += [before, text[start : run.end()] if is_comment else "\n" * len(names)]
+        line, done = line + len(names), run.end()
+        is_comment = is_comment and "*/" not in kept[-1]
+    return "".join([*kept, text[done:]]), macros
 
 
 def _python_body(found: re.Match[str]) -> str:

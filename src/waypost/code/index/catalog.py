@@ -8,7 +8,7 @@ import marshal
 from waypost.base import db
 from waypost.base.record import Record
 from waypost.code.definitions import Definition
-from waypost.code.index.terms import folded
+from waypost.code.index.terms import all_folded
 from waypost.code.sources import UNSETTLED
 
 TYPE_CHECKING = False
@@ -122,7 +122,7 @@ class Catalog:
     def outline_where(self, file: File, likeness: Callable[[str], float]) -> list[tuple[Definition, float]]:
         """The definitions whose folded names have some likeness, and that likeness."""
         rows = marshal.loads(packed) if (packed := self.packed_outline(file)) else []
-        names = folded("\0".join([row[0] for row in rows])).split("\0")
+        names = all_folded([row[0] for row in rows])
         return [(Definition(*row), alike) for row, alike in zip(rows, map(likeness, names), strict=False) if alike]
 
     def packed_outline(self, file: File) -> bytes:
@@ -155,6 +155,9 @@ class Catalog:
         self.db.execute(change, (version, skipped, lines, number))
         if outline:
             self.db.execute("INSERT INTO outlines VALUES (?, ?)", (number, outline))
+
+    def empty_log(self) -> None:
+        db.empty_log(self.db, patience=_PATIENCE)
 
     def drop(self, paths: Collection[str]) -> None:
         self.db.execute(f"DELETE FROM entries WHERE path {_AMONG}", (json.dumps([*paths]),))

@@ -10,7 +10,7 @@ from itertools import pairwise
 from waypost.base.record import Record
 from waypost.code.definitions import VALUES, Definition, owners_by_line
 from waypost.code.index.fulltext import STANDINGS
-from waypost.code.index.terms import Vocabulary, folded, identifiers, stems, unsplit_stems, words_only
+from waypost.code.index.terms import Vocabulary, all_folded, identifiers, stems, unsplit_stems, words_only
 from waypost.code.outline import outline
 from waypost.code.roles import role_of
 from waypost.code.sources import read_source
@@ -73,8 +73,8 @@ def _chunks(lines: list[str], words: list[bytes], definitions: list[Definition])
             chunk["name"] = _both_ways(owner.name)
             chunk["body"] += f" {_both_ways(owner.owner)}"
         if defined:
-            chunk["blocks"] = " ".join(folded(each.name) for each in defined if each.kind not in VALUES)
-            chunk["values"] = " ".join(folded(each.name) for each in defined if each.kind in VALUES)
+            chunk["blocks"] = " ".join(all_folded([each.name for each in defined if each.kind not in VALUES]))
+            chunk["values"] = " ".join(all_folded([each.name for each in defined if each.kind in VALUES]))
         chunks.append(chunk)
     return chunks
 

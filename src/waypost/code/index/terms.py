@@ -52,6 +52,10 @@ def folded(name: str) -> str:
     return name.lower().translate(_STYLE)
 
 
+def all_folded(names: list[str]) -> list[str]:
+    return folded("\0".join(names)).split("\0") if names else []
+
+
 class Vocabulary(dict[bytes, str]):
     """The stems of each token seen so far. Stemming is the dearest step of indexing, and code repeats itself."""
 

@@ -31,6 +31,8 @@ def apply(index: Index, changes: Changes) -> None:
             _rewrite(index, [number for number, _ in entries], [entry for entry in entries if entry[1] not in gone])
         catalog.drop([*changes.gone_files, *changes.gone_others])
         catalog.put(changes.others)
+    if len(entries) > _FILES_WORTH_WORKERS:
+        catalog.empty_log()
     index.updated += len(entries)
 
 
