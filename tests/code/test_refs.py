@@ -76,6 +76,12 @@ def test_callers_and_callees_go_to_a_depth(shop):
     assert tree("close", "--callees", "--depth", 2) == [(1, "ring"), (2, "levy")]
 
 
+def test_a_return_type_is_a_use(repo):
+    repo.write("a.py", "class Cart: pass\ndef make() -> Cart: pass\n")
+
+    assert places(repo, "Cart") == {"a.py:1 definition", "a.py:2 use"}
+
+
 def test_recursion_ends(repo):
     repo.write("a.py", "def ping():\n    pong()\ndef pong():\n    ping()\n")
 
@@ -120,6 +126,8 @@ def test_each_language_tells_a_call_from_a_comment(repo, path, text):
 
 def test_an_owner_picks_among_definitions(repo):
     repo.write("a.py", "class A:\n    def run(self): self.run()\nclass B:\n    def run(self):\n        self.run()\n")
+    repo.write("b.py", "A.run(x)\nx.run()\n")
 
-    assert places(repo, "B.run") == {"a.py:4 definition", "a.py:5 call"}
+    assert places(repo, "B.run") == {"a.py:4 definition", "a.py:5 call", "b.py:2 call"}
+    assert "may mean the member of 1 other class" in repo.run("refs", "B.run")
     assert "a.py:A.run" in repo.refusal("refs", "C.run")

@@ -43,6 +43,7 @@ class References(Result):
     apart: dict[str, int]
     """What spells the name without being a reference to it."""
     offset: int
+    warnings: list[str]
 
     def render(self) -> str:
         lines = [f"{self.name}: {_tally(self.counts) or 'no references'}.", *(each.render() for each in self.results)]
@@ -50,7 +51,7 @@ class References(Result):
             lines.append(f"({self.omitted:,} more; --offset {self.offset + len(self.results)} goes on)")
         if self.apart:
             lines.append(f"Kept apart (--all lists them): {_tally(self.apart)}.")
-        return "\n".join(lines)
+        return "\n".join(lines + [f"warning: {warning}" for warning in self.warnings])
 
 
 def targets_of(index: Index, spelt: str) -> tuple[str, list[tuple[File, Definition]]]:
@@ -77,7 +78,8 @@ def targets_of(index: Index, spelt: str) -> tuple[str, list[tuple[File, Definiti
 def references(index: Index, spelt: str, paths: PathFilter, *, with_all: bool, offset: int, limit: int) -> References:
     name, targets = targets_of(index, spelt)
     by_line: dict[tuple[str, int], Occurrence] = {}
-    for each in sorted(Trace(index, name, targets).everywhere(), key=lambda each: _ORDER[each.kind]):
+    trace = Trace(index, name, targets)
+    for each in sorted(trace.everywhere(), key=lambda each: _ORDER[each.kind]):
         if paths.covers(each.path):
             by_line.setdefault((each.path, each.line), each)
     counts = Counter(each.kind for each in by_line.values())
@@ -94,6 +96,7 @@ def references(index: Index, spelt: str, paths: PathFilter, *, with_all: bool, o
         {kind: count for kind, count in counts.items() if with_all or kind in REFERENCES},
         {kind: count for kind, count in counts.items() if not with_all and kind not in REFERENCES},
         offset,
+        trace.doubt(),
     )
 
 

@@ -39,9 +39,12 @@ _BINDING_FIELDS = {
     **dict.fromkeys(("assignment", "for_statement", "for_in_clause", "for_in_statement", "assignment_pattern"), "left"),
     **dict.fromkeys(("required_parameter", "optional_parameter", "parameter", "let_declaration"), "pattern"),
     "arrow_function": "parameter",
+    "pair_pattern": "value",
     "init_declarator": "declarator",
 }
 _KEY_FIELDS = {"keyword_argument": "name", "pair": "key", "pair_pattern": "key", "property_signature": "name"}
+_WITH_ARROWS = ("c", "cpp", "php")
+"""Elsewhere, `->` leads to a return type or a lambda's body."""
 _KEYS = frozenset({"field_identifier", "property_identifier", "hash_key_symbol"})
 _RECEIVER = re.compile(r"(?:(?<![\w$.])([\w$]++(?:\.[\w$]++)*))?\s*(?<!\.)(\??\.|\??->|::)\s*$")
 _CALLED = re.compile(r"""\s*(?:!|\?\.)?(?:(?:::)?<[\w\s,.<>\[\]|&*:?'"]*>)?\(""")
@@ -78,7 +81,8 @@ def _classified(source: SourceFile, name: str, word: re.Pattern[str], root: SgNo
         quiet = COMMENT if "comment" in kind else STRING if kind.endswith(_QUOTED) or kind == "string" else ""
         for line, column in _places(word, node.text(), start.line, start.column):
             text = source.lines[line - 1]
-            receiver = _receiver(text[max(column - 100, 0) : column], node, around)
+            before = text[max(column - 100, 0) : column]
+            receiver = _receiver(before if source.language in _WITH_ARROWS else before.replace("->", ""), node, around)
             if quiet:
                 role = quiet
             elif line in defined:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from waypost.base.budget import counted
 from waypost.base.record import Record
 from waypost.base.syntax import ECMASCRIPT, language_of
 from waypost.code.definitions import Definition
@@ -46,10 +47,14 @@ class Trace:
         self._targets = {(file.path, each.line) for file, each in targets}
         self._members = [(file.path, each) for file, each in targets if _is_member(each)]
         self._homes = {file.path for file, each in targets if not _is_member(each)}
+        self._rivals: set[str] = set()
         self._families = {_family(file.path) for file, _ in targets}
 
     def everywhere(self) -> list[Occurrence]:
         found = self._occurrences(self._name, self._index.files_with([self._name]))
+        defined = (row[4].split(".") for rows, _ in found.values() for row in rows if row[2] == DEFINITION)
+        ours = {each.owner.rpartition(".")[2] for _, each in self._members}
+        self._rivals = {parts[-2] for parts in defined if parts[1:] and parts[-1] == self._name} - ours
         offering = self._offering(self._name, self._homes, found)
         results = [each for path in found for each in self._judged(path, *found[path], offering)]
         aliases = [*self._aliases(self._name, found, offering)]
@@ -65,6 +70,13 @@ class Trace:
                 : _MOST_ALIASES - len(aliases)
             ]
         return results
+
+    def doubt(self) -> list[str]:
+        """After `everywhere`, a warning if calls on other classes' members of this name may be counted in."""
+        if not (self._members and self._rivals):
+            return []
+        others = counted(len(self._rivals), "other class", "other classes")
+        return [f"types are not inferred, so `x.{self._name}` may mean the member of {others}."]
 
     def within(self, file: File) -> list[Occurrence]:
         """In one file, without aliases."""
@@ -176,7 +188,7 @@ class Trace:
         family = _family(path)
         if receiver == LOCAL or not self._targets:
             return receiver != LOCAL
-        if family not in self._families:
+        if family not in self._families or receiver.rpartition(".")[2] in self._rivals:
             return False
         if receiver in _SELVES and f"{function.partition('.')[0]}.{self._name}" in own:
             return False
