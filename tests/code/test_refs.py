@@ -82,6 +82,12 @@ def test_a_return_type_is_a_use(repo):
     assert places(repo, "Cart") == {"a.py:1 definition", "a.py:2 use"}
 
 
+def test_plain_scripts_share_their_names(repo):
+    write(repo, {"a.js": "function levy() {}\n", "b.js": "levy()\n"})
+
+    assert places(repo, "levy") == {"a.js:1 definition", "b.js:1 call"}
+
+
 def test_recursion_ends(repo):
     repo.write("a.py", "def ping():\n    pong()\ndef pong():\n    ping()\n")
 
@@ -95,6 +101,7 @@ def test_script_modules_are_followed_in_each_style(repo):
         "a.tsx": "import charge from './tax.js'\ncharge()\n",
         "b.js": "const { levy: due } = require('./index')\ndue()\n",
         "c.vue": "<script>\nimport * as tax from './tax'\ntax.levy()\n</script>\n",
+        "e.js": "function other({ levy }) { levy() }\n",
         "d.js": "import { levy } from 'army'\nlevy()\n",
     }
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import partial
+import re
+from functools import cached_property, partial
 
 from waypost.base.budget import counted
 from waypost.base.record import Record
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_ALIASES = 200
 _LONGEST_CHAIN = 5
+_MODULE_MARKS = r"^(?:import|export|module\.exports|exports)\b"
 _SELVES = ("self", "cls", "this", "$this")
 _FAMILIES = dict.fromkeys(ECMASCRIPT, "script") | {"cpp": "c", "kotlin": "java", "scala": "java"}
 _NO_BARE_MEMBERS = ("python", "script", "go", "php", "rust", "lua")
@@ -211,8 +213,14 @@ class Trace:
             return True
         if sources:
             return any(self._offers(path, module, self._name, offering) for module in sources)
-        # A script with no import of the name may share it through the page.
-        return family == "script" and not any(each.rpartition(".")[2] == self._name for each in own)
+        is_shadowed = any(each.rpartition(".")[2] == self._name for each in own)
+        return family == "script" and not is_shadowed and self._is_global
+
+    @cached_property
+    def _is_global(self) -> bool:
+        """A script that is not a module shares its names through the page."""
+        homes = filter(None, map(self._index.catalog.file, self._homes))
+        return any(not re.search(_MODULE_MARKS, self._index.text(home), re.MULTILINE) for home in homes)
 
     def _is_module(self, path: str, receiver: str, imports: list[Import], name: str, offering: set[str] | None) -> bool:
         """Whether `receiver.name` reaches the thing through an imported module."""
