@@ -1,0 +1,1 @@
+"""The tables that a project's migrations, dumps and models describe."""
