@@ -71,7 +71,9 @@ class DryRun:
         values: list[Value] = []
         for node in nodes:
             is_spread = node.kind() in ("list_splat", "splat_argument", "variadic_unpacking")
-            values += listed(self._value(items(node)[0], scope)) if is_spread and items(node) else [self._value(node, scope)]
+            values += (
+                listed(self._value(items(node)[0], scope)) if is_spread and items(node) else [self._value(node, scope)]
+            )
         self._spend(len(values))
         return values
 
@@ -198,7 +200,9 @@ class DryRun:
                 self._value(part, scope)
                 if (left := part.field("left")) and (key := left.text()) in scope:
                     annotation = part.field("type")
-                    found.attributes[key] = Attribute(line_of(part), scope[key], annotation.text() if annotation else "")
+                    found.attributes[key] = Attribute(
+                        line_of(part), scope[key], annotation.text() if annotation else ""
+                    )
         self.classes.append(found)
         return UNKNOWN
 

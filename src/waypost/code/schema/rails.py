@@ -168,7 +168,9 @@ class _Reader:
         yield self._column(call, table, f"{name}_id", self._key_type(call.keywords.get("type")))
         if key := call.keywords.get("foreign_key"):
             options = key if isinstance(key, dict) else {}
-            yield _foreign_key(call.line, table, f"{name}_id", text_of(options.get("to_table")) or plural(name), options)
+            yield _foreign_key(
+                call.line, table, f"{name}_id", text_of(options.get("to_table")) or plural(name), options
+            )
 
 
 def _foreign_key(line: int, table: str, column: str, target: str, options: dict[str, Value]) -> c.Change:

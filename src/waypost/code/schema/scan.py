@@ -27,6 +27,16 @@ if TYPE_CHECKING:
 
 MIGRATIONS, MODELS, DUMP = "migrations", "models", "schema"
 _SIDELINES = (roles.TEST, roles.EXAMPLE, roles.DOCS, roles.COPY)
+_MANIFESTS: tuple[str, ...] = (
+    "pyproject.toml",
+    "setup.py",
+    "requirements.txt",
+    "package.json",
+    "composer.json",
+    "Gemfile",
+    "go.mod",
+)
+_MANIFESTS += ("Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts")
 
 
 class Description(Record):
@@ -73,6 +83,11 @@ class Scan:
         topic = f"{extract.__module__}.{extract.__name__}"
         found = facts(self.index, topic, wanted, partial(_extract_packed, extract))
         return {path: unpacked(each) for path, each in found.items() if each}
+
+    @cached_property
+    def projects(self) -> set[str]:
+        """The folders that hold a package or a service of their own."""
+        return self.folders_with(*_MANIFESTS)
 
     def folders_with(self, *names: str) -> set[str]:
         return {posixpath.dirname(path) for name in names for path in self.index.catalog.ending_in(name, False)}

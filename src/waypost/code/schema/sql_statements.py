@@ -32,7 +32,7 @@ def sql_changes(text: str, line: int = 1, *, is_nested: bool = False) -> Iterato
         if tokens and tokens[0].word == "DO" and not is_nested:
             for block in (token for token in tokens if token.kind == "block"):
                 yield from sql_changes(block.text, block.line, is_nested=True)
-        elif not any(token.word in _NOT_RUN for token in tokens[:4]) or tokens[1:2] and tokens[1].word == "TABLE":
+        elif not any(token.word in _NOT_RUN for token in tokens[:4]) or (tokens[1:2] and tokens[1].word == "TABLE"):
             yield from _statement(tokens)
 
 

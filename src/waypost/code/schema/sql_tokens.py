@@ -79,7 +79,9 @@ class Cursor:
 
     def peek(self, ahead: int = 0) -> Token:
         at = self.at + ahead
-        return self.tokens[at] if at < len(self.tokens) else Token("end", "", self.tokens[-1].line if self.tokens else 1)
+        return (
+            self.tokens[at] if at < len(self.tokens) else Token("end", "", self.tokens[-1].line if self.tokens else 1)
+        )
 
     def next(self) -> Token:
         token = self.peek()
