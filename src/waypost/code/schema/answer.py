@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 
 from waypost.base.budget import clamp, counted, one_line
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from waypost.code.paths import PathFilter
 
 _SOURCES = (django, alembic, rails, laravel, sql, prisma, sqlalchemy_models)
+_TELLING_PATH = r"migrat|models\b|versions/|\.(sql|prisma|rb)$"
 _MOST_NAMED = 3
 _MOST_KINDS_OF_DOUBT = 6
 
@@ -101,7 +103,7 @@ def _called(name: str, tables: list[Table]) -> list[Table]:
 
 
 def _warnings(scan: Scan, databases: list[Merged]) -> Iterator[str]:
-    places = defaultdict(list)
+    places: dict[str, list[str]] = defaultdict(list)
     for database in (each.main.database for each in databases):
         for path, line, what in dict.fromkeys([*database.doubts, *database.missing.values()]):
             places[one_line(what, 100)] += [f"{path}:{line}"] if scan.paths.covers(path) else []
@@ -117,8 +119,9 @@ def _warnings(scan: Scan, databases: list[Merged]) -> Iterator[str]:
     closed = [f"{path}: {why}" for path, why in scan.index.catalog.skipped() if path.lower().endswith(".sql")]
     if closed := [each for each in closed if scan.wants(each.rpartition(": ")[0])]:
         yield f"{counted(len(closed), 'SQL file')} not read ({_some(closed)})"
-    if scan.passed_over and not scan.paths:
-        yield f"{counted(len(scan.passed_over), 'file')} in tests, examples, docs or vendored code not read; see --path"
+    # A test that only imports SQLAlchemy is not worth a word.
+    if not scan.paths and (others := [path for path in scan.passed_over if re.search(_TELLING_PATH, path)]):
+        yield f"{counted(len(others), 'file')} in tests, examples, docs or vendored code not read; see --path"
 
 
 def _some(names: Collection[str]) -> str:

@@ -44,6 +44,11 @@ class Change(Fact):
     line: int
     table: str
 
+    def on(self, table: str) -> Change:
+        """The same change to another table."""
+        values: dict[str, Any] = {**vars(self), "table": table}
+        return type(self)(**values)
+
     def has_computed_name(self) -> bool:
         names = (value for key, value in vars(self).items() if key not in ("type", "body", "constraint", "what"))
         return any(COMPUTED in str(name) for name in names)

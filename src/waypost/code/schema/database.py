@@ -42,6 +42,8 @@ class _Table(Record):
     """Each with its position."""
     keys: list[_Key] = []
     primary_constraint: str = ""
+    awaited: list[str] = []
+    """The columns that its primary key named before they were added."""
     paths: dict[str, None] = {}
     """The files that made or changed it."""
 
@@ -109,9 +111,9 @@ class Database:
             table.paths[path] = None
             self._change_table(table, change)
             self._change_columns(table, change)
-            self._change_keys(table, change)
+            self._change_keys(table, change, path)
         else:
-            self.missing.setdefault(name, (path, change.line, f"a change to {change.table}, which is not defined"))
+            self.missing.setdefault(name, (path, change.line, "a change to a table that is not defined"))
 
     def _put(self, table: _Table) -> None:
         self.tables[table.name.lower()] = table
@@ -139,6 +141,7 @@ class Database:
         """A change to a column that is not there is passed over, since migrations often guard theirs with an `if`."""
         match change:
             case c.AddColumn(column=name, primary=primary):
+                primary |= name.lower() in table.awaited
                 self._add(table, Column(name, change.type, change.nullable and not primary, primary))
             case c.AlterColumn(column=name) if entry := table.columns.get(name.lower()):
                 column = entry[1]
@@ -159,7 +162,7 @@ class Database:
         ends += [(key.target_columns, key) for key in self._pointing_at[table.name.lower()]]
         return [(names, key) for names, key in ends if column.lower() in _lower(names)]
 
-    def _change_keys(self, table: _Table, change: c.Change) -> None:
+    def _change_keys(self, table: _Table, change: c.Change, path: str) -> None:
         match change:
             case c.SetPrimaryKey():
                 _set_primary_key(table, change.columns, change.constraint)
@@ -169,7 +172,10 @@ class Database:
                 table.keys.append(key)
                 self._pointing_at[key.target.lower()].append(key)
             case c.DropForeignKey(constraint=constraint) if constraint:
-                _drop(_named(table, constraint.lower(), is_foreign=True))
+                named = _named(table, constraint.lower(), is_foreign=True)
+                if not named and any(not key.constraint for key in table.live_keys()):
+                    self.doubts.append((path, change.line, f"which key is {constraint}"))
+                _drop(named)
             case c.DropForeignKey(columns=columns) if columns:
                 _drop(key for key in table.keys if _lower(key.columns) == _lower(columns))
             case c.DropForeignKey(target=target):
@@ -188,6 +194,7 @@ class Database:
 
 def _set_primary_key(table: _Table, names: list[str], constraint: str) -> None:
     table.primary_constraint, wanted = constraint.lower(), set(_lower(names))
+    table.awaited = [*wanted.difference(table.columns)]
     for name, (_, column) in table.columns.items():
         column.primary_key = name in wanted
         column.nullable &= not column.primary_key

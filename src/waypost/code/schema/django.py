@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 
     from waypost.code.schema.database import Step
 
-_MIGRATION = r"(.*?)/?\b(?<![^/])migrations/[^/_~][^/]*\.py"
+_MIGRATION = r"(.*?)/?(?<![^/])migrations/[^/_~][^/]*\.py"
 _MODELS = r"(.*?)/?(?<![^/])models(/.*)?\.py"
+_MODEL_BASES = r"^(models\.)?Model$|\bAbstract(Base)?User$"
 _PLAIN_BASES = ("Model", "object", "Generic", "ABC")
 
 
@@ -88,7 +89,9 @@ class _Project:
         ]
         classes = [each for found in files.values() for each in found if isinstance(each, Model)]
         for model, ancestors, outside in lineages(classes):
-            is_model = "models.Model" in outside or any(each.fields for each in (model, *ancestors))
+            is_model = any(re.search(_MODEL_BASES, base) for base in outside) or any(
+                each.fields for each in (model, *ancestors)
+            )
             if is_shown(model.path) and outside and is_model and not model.options.get("abstract"):
                 app = str(model.options.get("app_label", "")) or self._label(_app(_MODELS, model.path))
                 self._state.add(app, whole := _with_inherited(model, ancestors, self._state.auto_field))
@@ -99,7 +102,7 @@ class _Project:
 
 def _needs(migrations: dict[str, Migration], apps: dict[str, str]) -> dict[str, list[str]]:
     """A squashed migration stands in for those that it replaces."""
-    by_name = {}
+    by_name: dict[tuple[str, str], str] = {}
     for path in sorted(migrations, key=natural):
         by_name.setdefault((apps[path], "__first__"), path)
         by_name[apps[path], "__latest__"] = by_name[apps[path], posixpath.basename(path).removesuffix(".py")] = path

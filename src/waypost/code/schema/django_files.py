@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 USER_MODEL = "AUTH_USER_MODEL"
 _OPTIONS = ("db_table", "abstract", "proxy", "managed", "app_label", "order_with_respect_to")
-_FIELD = r"(?<!Generic)ForeignKey$|Field$|ParentalKey$|^CompositePrimaryKey$"
+_FIELD = r"(?<!Generic)ForeignKey$|.Field$|ParentalKey$|^CompositePrimaryKey$"
 _HARMLESS = r"Index|Constraint|Together|Managers|Comment|Extension|Collation|Trigger|RunPython"
 
 
@@ -71,9 +71,14 @@ def models_in(source: SourceFile) -> list[Model | c.Change]:
 
 def _model(path: str, found: Class) -> Model:
     values = {name: attribute.value for name, attribute in found.attributes.items() if "." not in name}
-    fields = {name: _field(value) for name, value in values.items() if re.search(_FIELD, name_of(value))}
+    fields = {name: _field(value) for name, value in values.items() if _is_field(value)}
     options = _options({name: found.get(f"Meta.{name}") for name in _OPTIONS})
     return Model(path, found.line, found.name, found.bases, fields, options)
+
+
+def _is_field(value: Value) -> bool:
+    is_stored = isinstance(value, Call) and name_of(value.receiver) not in ("forms", "serializers")
+    return is_stored and bool(re.search(_FIELD, name_of(value)))
 
 
 def migration_in(source: SourceFile) -> Migration | None:

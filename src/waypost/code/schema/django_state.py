@@ -101,7 +101,6 @@ class State:
                     )
         if model.options.get("order_with_respect_to"):
             body.append(c.AddColumn(line, table, "_order", "IntegerField", False))
-        body.sort(key=lambda change: isinstance(change, c.SetPrimaryKey))
         yield model.path, c.CreateTable(line, table, body)
 
     def _join_table(self, app: str, model: Model, name: str, field: Field) -> c.Change:

@@ -13,7 +13,7 @@ from functools import cached_property
 from waypost.base.syntax import line_of
 from waypost.code.invocations import Invocation, bare, items, literal, pairs
 from waypost.code.schema.changes import Change, unclear
-from waypost.code.schema.values import UNKNOWN, Attribute, Call, Class, Name, Value, listed, text_of
+from waypost.code.schema.values import UNKNOWN, Attribute, Call, Class, Closure, Name, Value, listed, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     Scope = ChainMap[str, Value]
 
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "none": None, "nil": None, "null": None}
-_CLOSURES = ("anonymous_function", "arrow_function")
 _OWN = ("self", "this", "static")
 _KEEP_THEIR_RECEIVER = ("freeze", "to_s", "to_sym", "squish", "strip", "strip_heredoc", "format")
 _SPARE_STEPS = 50_000
@@ -84,6 +83,9 @@ class DryRun:
 
     def _skip(self, node: SgNode, scope: Scope) -> Value:
         return UNKNOWN
+
+    def _closure(self, node: SgNode, scope: Scope) -> Value:
+        return Closure(node, scope)
 
     def _name(self, node: SgNode, scope: Scope) -> Value:
         name = _variable(node.text())
@@ -209,25 +211,29 @@ class DryRun:
     def _call(self, node: SgNode, scope: Scope) -> Value:
         written = Invocation(node)
         receiver = self._value(written.receiver, scope)
-        closures = [each for each in (*written.arguments, written.block) if each and _is_block(each)]
-        arguments = self._values([each for each in written.arguments if not _is_block(each)], scope)
+        arguments = self._values(written.arguments, scope)
+        closures = [
+            each for each in (*arguments, written.block and Closure(written.block, scope)) if isinstance(each, Closure)
+        ]
         keywords = {key: self._value(each, scope) for key, each in written.keywords.items()}
         is_own = written.receiver is None or (isinstance(receiver, Name) and receiver.dotted in _OWN)
-        if is_own and written.name in self._functions and not closures:
+        if is_own and isinstance(held := scope.get(_variable(written.name)), Closure):
+            return self._run(held.node, arguments, keywords, held.scope)
+        if is_own and written.name in self._functions and not written.block:
             return self._enter(written.name, arguments, keywords)
         if isinstance(receiver, str | list | dict) and written.name in _KEEP_THEIR_RECEIVER:
             return receiver
         if isinstance(receiver, dict) and written.name == "items":
             return _members(receiver, with_keys=True)
-        call = Call(written.name, written.line, receiver, arguments, keywords)
+        call = Call(written.name, written.line, receiver, arguments, keywords, bool(closures))
         self.calls.append(call)
         if isinstance(receiver, Call):
             receiver.followers[call.name] = call
         for closure in closures if call.name not in ("down", "revert") else ():
             is_loop = call.name in ("each", "each_pair")
             for member in _members(receiver, with_keys=True) if is_loop else [call]:
-                takes_several = is_loop and len(items(closure.field("parameters"))) > 1
-                self._run(closure, listed(member) if takes_several else [member], {}, scope)
+                takes_several = is_loop and len(items(closure.node.field("parameters"))) > 1
+                self._run(closure.node, listed(member) if takes_several else [member], {}, closure.scope)
         return call
 
     def _enter(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
@@ -254,10 +260,6 @@ def _variable(written: str) -> str:
     return re.sub(r"^(\$?this->|(self|static)::)?[$@]?", "", written)
 
 
-def _is_block(node: SgNode) -> bool:
-    return node.kind() in (*_CLOSURES, "block", "do_block")
-
-
 def _members(value: Value, *, with_keys: bool) -> list[Value]:
     """A loop over something unknown is gone through once, so that what it changes gets a warning."""
     if isinstance(value, dict):
@@ -272,6 +274,7 @@ _HANDLERS: dict[str, Callable[[DryRun, SgNode, Scope], Value]] = {
         DryRun._name: "identifier attribute constant scope_resolution instance_variable variable_name name "
         "qualified_name relative_scope member_access_expression class_constant_access_expression "
         "true false none nil null boolean",
+        DryRun._closure: "anonymous_function arrow_function",
         DryRun._number: "integer",
         DryRun._string: "string encapsed_string simple_symbol delimited_symbol bare_string bare_symbol "
         "heredoc nowdoc heredoc_beginning",

@@ -73,6 +73,8 @@ def _changes(source: SourceFile) -> list[c.Change]:
 def _read(call: Call) -> Iterator[c.Change]:
     receiver, line, table = call.receiver, call.line, call.text(0)
     if _is_schema(receiver):
+        if call.name in ("create", "table") and not call.has_block:
+            yield c.unclear(line, f"the columns of {table}")
         if call.name == "create":
             yield c.CreateTable(line, table)
         elif call.name in ("drop", "dropIfExists"):

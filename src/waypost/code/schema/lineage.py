@@ -33,15 +33,21 @@ def lineages(classes: Iterable[Kind]) -> list[tuple[Kind, list[Kind], list[str]]
     by_name: dict[str, list[Kind]] = defaultdict(list)
     for each in classes:
         by_name[each.name].append(each)
+    in_file = {(each.path, each.name): each for namesakes in by_name.values() for each in namesakes}
+
+    def parent_of(child: Kind, base: str) -> Kind | None:
+        if (own := in_file.get((child.path, base), child)) is not child:
+            return own
+        named = [] if base in _FRAMEWORKS else by_name.get(base.rpartition(".")[2], [])
+        others = [each for each in named if each is not child]
+        return max(others, key=lambda each: nearness(each.path, child.path), default=None)
+
     found = []
     for start in (each for namesakes in by_name.values() for each in namesakes):
         line, outside = [start], []
         for child in line:  # it grows meanwhile
             for base in child.bases:
-                named = [] if base in _FRAMEWORKS else by_name.get(base.rpartition(".")[2], [])
-                others = [each for each in named if each is not child]
-                parent = max(others, key=lambda each: nearness(each.path, child.path), default=None)
-                if parent is None:
+                if (parent := parent_of(child, base)) is None:
                     outside.append(base)
                 elif len(line) < _MOST_ANCESTORS and not any(parent is each for each in line):
                     line.append(parent)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from waypost.base.record import Record
 from waypost.code.schema import changes as c
 from waypost.code.schema.scan import DUMP, MIGRATIONS, MODELS, Description, enclosing, nearness
@@ -40,17 +42,17 @@ class Merged(Record):
 def merged(descriptions: list[Description], projects: Collection[str]) -> list[Merged]:
     """The largest database comes first."""
     found: list[Merged] = []
-    for each in sorted(descriptions, key=lambda each: (_TRUST.index(each.kind), -len(_names(each)), each.home)):
-        alike = [one for one in found if _are_near(one.main, each, projects) and _are_alike(one.main, each)]
+    holding: dict[str, set[int]] = defaultdict(set)
+    for each in sorted(descriptions, key=lambda each: (_TRUST.index(each.kind), -len(each.names), each.home)):
+        sharing = (found[at] for at in sorted({at for name in each.names for at in holding[name]}))
+        alike = [one for one in sharing if _are_alike(one.main, each) and _are_near(one.main, each, projects)]
         if alike:
             max(alike, key=lambda one: nearness(one.main.home, each.home)).take_in(each)
         else:
+            for name in each.names:
+                holding[name].add(len(found))
             found.append(Merged(each))
     return sorted(found, key=lambda one: -len(one.main.database.tables))
-
-
-def _names(description: Description) -> set[str]:
-    return description.database.tables.keys() | description.database.missing.keys()
 
 
 def _are_near(first: Description, second: Description, projects: Collection[str]) -> bool:
@@ -61,11 +63,11 @@ def _are_near(first: Description, second: Description, projects: Collection[str]
 
 def _are_alike(first: Description, second: Description) -> bool:
     """Two series of migrations are one database only if they are nearly the same, as when each dialect has its own."""
-    names = _names(first), _names(second)
+    names = first.names, second.names
     shared = len(names[0] & names[1])
     if second.kind == MIGRATIONS:
-        return shared > 0 and shared >= _SAME_HISTORY * max(map(len, names))
-    return shared > 0 and 2 * shared >= min(map(len, names))
+        return shared >= _SAME_HISTORY * max(map(len, names))
+    return 2 * shared >= min(map(len, names))
 
 
 def _as_steps(description: Description, names: set[str]) -> list[Step]:

@@ -30,12 +30,13 @@ def diagram(tables: Sequence[Table], *, with_incoming: bool) -> str:
         foreign = {name for key in table.foreign_keys for name in key.columns}
         lines[-1] += " {"
         lines += [*(f"    {_attribute(column, column.name in foreign)}" for column in table.columns), "  }"]
+    drawn = set(ids)
     for table in tables:
         required = {column.name for column in table.columns if not column.nullable}
         for key in table.foreign_keys:
             relate(table.database, key, required.issuperset(key.columns))
         for key in table.referenced_by if with_incoming else ():
-            if key.table != table.name:
+            if (table.database, key.table) not in drawn:
                 relate(table.database, key, False)
     return "\n".join(lines)
 

@@ -101,7 +101,7 @@ def _steps(blocks: list[PrismaBlock]) -> Iterator[Step]:
                         yield model.path, _join_table(field.line, models[relation[0]], models[relation[1]], relation[2])
             elif field.type not in views:
                 kind = field.type + field.mark.strip("?")
-                body.append(c.AddColumn(field.line, model.table, *model.columns([name]), kind, bool(field.mark)))
+                body.append(c.AddColumn(field.line, model.table, model.columns([name])[0], kind, bool(field.mark)))
         body.append(c.SetPrimaryKey(model.line, model.table, model.columns(model.key())))
         yield model.path, c.CreateTable(model.line, model.table, body)
 

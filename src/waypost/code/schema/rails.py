@@ -38,7 +38,7 @@ _IN_BLOCK = {
     "remove_foreign_key": "remove_foreign_key",
 }
 _HARMLESS = r"index|constraint|default|comment|validate|\?$"
-_CHANGES_TABLES = r"^(add|remove|rename|create|drop|change)_\w*(column|table|foreign_key|reference|attachment)|^revert$"
+_CHANGES_TABLES = r"^(add|remove|rename|create|drop|change)\w*(_column|_table|_key|_reference|_attachment)|^revert$"
 _TIMESTAMPS = ("created_at", "updated_at")
 
 

@@ -56,6 +56,11 @@ class Description(Record):
     def database(self) -> Database:
         return Database(self.steps)
 
+    @cached_property
+    def names(self) -> set[str]:
+        """Of the tables that it has, or takes for granted."""
+        return self.database.tables.keys() | self.database.missing.keys()
+
 
 class Scan:
     def __init__(self, index: Index, paths: PathFilter, *, with_sidelines: bool = False) -> None:

@@ -18,7 +18,7 @@ _NOT_RUN = frozenset({"FUNCTION", "PROCEDURE", "TRIGGER", "GRANT", "REVOKE", "PU
 _AFTER_TYPE = frozenset(
     {"NOT", "NULL", "DEFAULT", "PRIMARY", "REFERENCES", "UNIQUE", "CHECK", "CONSTRAINT", "COLLATE", "GENERATED", "AS"}
     | {"AUTO_INCREMENT", "AUTOINCREMENT", "IDENTITY", "COMMENT", "ON", "AFTER", "FIRST", "USING", "CHARSET", "FOREIGN"}
-    | {"CODEC", "MATERIALIZED", "ALIAS", "TTL", "UNINDEXED", "GO"}
+    | {"CODEC", "MATERIALIZED", "ALIAS", "TTL", "UNINDEXED"}
 )
 _OTHER_PARTS = ("UNIQUE", "CHECK", "FULLTEXT", "SPATIAL", "PERIOD FOR", "EXCLUDE USING", "EXCLUDE (", "DEFAULT")
 _MAY_BE_COLUMNS = ("KEY", "INDEX", "PROJECTION", "PARTITION")
@@ -79,7 +79,6 @@ def _create(cursor: Cursor, line: int) -> Iterator[c.Change]:
         body.append(c.CopyColumns(line, table, _table_name(cursor)))
     elif cursor.peek().word == "(":
         body = [change for item in Cursor(cursor.next().inner).items() for change in _part(item, table)]
-        body.sort(key=lambda change: isinstance(change, c.SetPrimaryKey))  # it may stand before its columns
         if cursor.take("INHERITS"):
             body[:0] = [c.CopyColumns(line, table, _table_name(each)) for each in Cursor(cursor.next().inner).items()]
     else:

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 # Whatever opens runs to the end of the text if it is never closed, so that no stretch is scanned twice.
 _TOKEN = r"""(?sx)
-      (?P<skipped> --[^\n]*+ | /\*.*?(?:\*/|\Z) | ^\\[^\n]*+ | %s | (?i:FROM\ stdin);\n.*?(?:^\\\.|\Z) )
+      (?P<skipped> --[^\n]*+ | /\*.*?(?:\*/|\Z) | ^\\[^\n]*+ | %s )
+    | (?P<end> ; | ^(?i:GO)[ \t]*+$ | (?i:FROM\ stdin);\n.*?(?:^\\\.|\Z) )
     | (?P<string> [eE]'(?:[^'\\]|\\.|'')*+'? | '(?:%s|'')*+'? )
     | (?P<block> \$(?P<tag>\w{0,60})\$ (?P<body>.*?) (?:\$(?P=tag)\$|\Z) )
     | (?P<quoted> "(?:[^"]|"")*+"? | `[^`]*+`? | \[[^\W\d][^\[\]\n]*+\] )
@@ -51,7 +52,7 @@ def statements(text: str, line: int = 1) -> Iterator[list[Token]]:
     for found in re.finditer(_TOKEN % dialect, text, re.MULTILINE):
         line += text.count("\n", position, found.start())
         position, kind = found.start(), found.lastgroup or "mark"
-        if found[0] == ";" or found[0][:10].upper() == "FROM STDIN":
+        if kind == "end":
             yield _closed(levels)
             levels = [[]]
         elif found[0] == ")" and len(levels) > 1:

@@ -135,10 +135,9 @@ def _model_steps(classes: list[Mapped]) -> Iterator[Step]:
             for name, changes in owner.members.items():
                 is_sqlmodel = any(base.endswith("SQLModel") for base in outside)
                 members.setdefault(name, changes or owner.annotations.get(name, []) if is_sqlmodel else changes)
-        body = [type(each)(**vars(each) | {"table": table}) for changes in members.values() for each in changes]
+        body = [each.on(table) for changes in members.values() for each in changes]
         for key in (each for each in body if isinstance(each, c.AddForeignKey)):
             key.target = by_class.get(key.target, key.target)
-        body.sort(key=lambda change: isinstance(change, c.SetPrimaryKey))
         yield model.path, c.CreateTable(model.line, table, body if tables[id(model)] else [], not tables[id(model)])
         yield from [] if tables[id(model)] else [(model.path, change) for change in body]
 

@@ -19,7 +19,7 @@ def create_table(call: Call, parts: list[Value]) -> c.CreateTable:
 
 
 def table_parts(line: int, table: str, parts: list[Value]) -> Iterator[c.Change]:
-    for part in sorted(parts, key=lambda part: name_of(part) not in COLUMNS):
+    for part in parts:
         if not isinstance(part, Call):
             yield c.unclear(line, "a computed column")
         elif part.name in COLUMNS:
@@ -41,7 +41,7 @@ def column(call: Call, table: str, name: str = "", kind: str = "", nullable: boo
     types = [each for each in (*arguments, call.keywords.get("type_")) if each and name_of(each) not in _NOT_TYPES]
     kind = type_name(types[0]) if types else kind
     nullable = call.keywords.get("nullable", nullable) is not False
-    yield c.AddColumn(call.line, table, name or text_of(Name("?")), kind, nullable, bool(call.flag("primary_key")))
+    yield c.AddColumn(call.line, table, name or "{?}", kind, nullable, bool(call.flag("primary_key")))
     for each in arguments:
         if isinstance(each, Call) and each.name == "ForeignKey":
             yield foreign_key(each, table, [name], each.get(0, "column"))

@@ -6,9 +6,12 @@ from waypost.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections import ChainMap
     from typing import TypeAlias
 
-Value: TypeAlias = "str | int | bool | list[Value] | dict[str, Value] | Name | Call | None"
+    from ast_grep_py import SgNode
+
+Value: TypeAlias = "str | int | bool | list[Value] | dict[str, Value] | Name | Call | Closure | None"
 
 
 class Name(Record):
@@ -32,6 +35,7 @@ class Call(Record):
     receiver: Value
     arguments: list[Value]
     keywords: dict[str, Value]
+    has_block: bool = False
     followers: dict[str, Call] = {}
     """By name, the calls made on its result."""
 
@@ -47,6 +51,11 @@ class Call(Record):
     def flag(self, keyword: str) -> bool | None:
         value = self.keywords.get(keyword)
         return value if isinstance(value, bool) else None
+
+
+class Closure(Record):
+    node: SgNode
+    scope: ChainMap[str, Value]
 
 
 class Attribute(Record):
