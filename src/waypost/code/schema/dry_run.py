@@ -47,7 +47,9 @@ class DryRun:
         self._functions: dict[str, SgNode] = {}
         self._running: set[str] = set()
         self._steps_left = _SPARE_STEPS + len(source.text)
-        if error := source.root.find(kind="ERROR"):
+        # The parser mends a small fault by supposing a token, which then has no text.
+        suspects = source.root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}])
+        for error in [each for each in suspects if each.kind() == "ERROR" or not each.is_named()][:1]:
             self.doubts.append(unclear(line_of(error), "a syntax error"))
         try:
             self._value(source.root, self.variables)

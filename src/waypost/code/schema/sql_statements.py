@@ -150,7 +150,7 @@ def _dropped(cursor: Cursor, table: str, line: int) -> Iterator[c.Change]:
 
 
 def _renamed(cursor: Cursor, table: str, line: int) -> Iterator[c.Change]:
-    if cursor.take("INDEX", "KEY"):
+    if cursor.peek(1).word != "TO" and cursor.take("INDEX", "KEY"):
         return
     is_constraint = cursor.take("CONSTRAINT")
     if is_constraint or cursor.take("COLUMN IF EXISTS", "COLUMN") or cursor.peek(1).word == "TO":
