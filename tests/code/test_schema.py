@@ -68,7 +68,7 @@ def test_names_stay_text_in_mermaid(repo):
     repo.write("schema.sql", f'CREATE TABLE "{name}" ("{name}" int REFERENCES "{name}", pk int);')
     lines = repo.json("schema", "--mermaid")["mermaid"].splitlines()
     assert len(lines) == 6
-    assert not re.search("[<>%]|direction ", "".join(lines))
+    assert not re.search("[<>%]|direction TB", "".join(lines))
     assert [line.count('"') for line in lines] == [0, 2, 2, 2, 0, 2]
     assert lines[3] == '    int _pk "pk"'
 

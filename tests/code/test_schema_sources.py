@@ -253,13 +253,14 @@ def test_laravel_applies_up_in_the_order_of_time(schema, version, nick):
                     $table->dropForeign('users_old_team_foreign');
                     $table->dropMorphs('owner');
                     $table->dropTimestamps();
+                    $table->renameColumn('`old_team`', 'former');
                 };
                 Schema::table('users', $change);
                 foreach (['a', 'b'] as $name) { DB::statement("ALTER TABLE crews ADD {$name} int"); }"""),
         }
     ) == {
         "crews": "id bigIncrements pk, a int?, b int?",
-        "users": f"{nick}, team_id unsignedBigInteger? -> crews.id, old_team unsignedBigInteger",
+        "users": f"{nick}, team_id unsignedBigInteger? -> crews.id, former unsignedBigInteger",
     }
 
 

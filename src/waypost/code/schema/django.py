@@ -26,11 +26,11 @@ _PLAIN_BASES = ("Model", "object", "Generic", "ABC")
 
 
 def descriptions(scan: Scan) -> Iterator[Description]:
-    if not scan.holding(".py", "django"):
-        return
     migrations = scan.read(
         [file for file in scan.like("*migrations/*.py") if _app(_MIGRATION, file.path)], migration_in
     )
+    if not migrations and not scan.holding(".py", "django.db"):
+        return
     migrated = {_app(_MIGRATION, path) for path in migrations if not scan.paths or scan.paths.covers(path)}
     candidates = [file for file in scan.like("*models.py", "*models/*.py") if _app(_MODELS, file.path)]
     unmigrated = [file for file in candidates if _app(_MODELS, file.path) not in migrated]

@@ -114,7 +114,8 @@ def _operation(path: str, call: Value, line: int) -> Iterator[Operation | Model 
         case "CreateModel":
             entries = [each if isinstance(each, list) else [] for each in listed(call.get(1, "fields"))]
             fields = {text_of(each[0]): _field(each[1]) for each in entries if len(each) == 2}
-            yield from [c.unclear(line, "a computed field")] if len(fields) < len(entries) else []
+            if len(fields) < len(entries):
+                yield c.unclear(line, "a computed field")
             yield Model(
                 path,
                 line,

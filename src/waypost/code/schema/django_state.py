@@ -89,7 +89,8 @@ class State:
         body: list[c.Change] = []
         for name, field in model.fields.items():
             if "ManyToMany" in field.type:
-                yield from [] if field.has_through else [(model.path, self._join_table(app, model, name, field))]
+                if not field.has_through:
+                    yield (model.path, self._join_table(app, model, name, field))
             elif field.parts:
                 columns = [_column(part, model.fields.get(part, Field(""))) for part in field.parts]
                 body.append(c.SetPrimaryKey(line, table, columns))

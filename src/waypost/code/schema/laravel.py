@@ -136,7 +136,8 @@ def _command(call: Call, table: str) -> Iterator[c.Change]:
         case "dropforeignidfor" | "dropconstrainedforeignidfor":
             yield c.DropColumn(line, table, call.text(1) or f"{snake_case(_model(call))}_id")
         case "renamecolumn":
-            yield c.RenameColumn(line, table, call.text(0, "from"), call.text(1, "to"))
+            # Doctrine, which older versions rename with, needs a name in mixed case to be quoted.
+            yield c.RenameColumn(line, table, call.text(0, "from").strip('`"'), call.text(1, "to").strip('`"'))
         case "rename":
             yield c.RenameTable(line, table, call.text(0))
         case "drop" | "dropifexists":
@@ -162,7 +163,8 @@ def _column(call: Call, table: str, name: str, kind: str, target: str = "") -> I
     is_primary = is_counter or "primary" in modifiers or "autoincrement" in modifiers
     if "change" in modifiers:
         yield _Redefine(call.line, table, name, kind, nullable)
-        yield from [c.SetPrimaryKey(call.line, table, [name])] if is_primary else []
+        if is_primary:
+            yield c.SetPrimaryKey(call.line, table, [name])
     else:
         is_derived = "virtualas" in modifiers or "storedas" in modifiers
         yield c.AddColumn(call.line, table, name, kind, is_derived if nullable is None else nullable, is_primary)

@@ -38,7 +38,8 @@ def diagram(tables: Sequence[Table], *, with_incoming: bool) -> str:
         for key in table.referenced_by if with_incoming else ():
             if (table.database, key.table) not in drawn:
                 relate(table.database, key, False)
-    return "\n".join(lines)
+    # Mermaid finds this statement anywhere: within quotes, and across lines.
+    return re.sub(r"(?i)(?<=direction)(?=\s+(TB|BT|RL|LR))", "_", "\n".join(lines))
 
 
 def _attribute(column: Column, is_foreign: bool) -> str:
@@ -55,8 +56,5 @@ def _word(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    """All but letters, digits and a few marks become Mermaid's own entity codes.
-
-    So does the space after `direction`, a keyword that Mermaid finds even within quotes.
-    """
-    return re.sub(r"(?i)[^\w .,-]|(?<=direction) ", lambda found: f"#{ord(found[0])};", text) or " "
+    """All but letters, digits and a few marks become Mermaid's own entity codes."""
+    return re.sub(r"[^\w .,-]", lambda found: f"#{ord(found[0])};", text) or " "

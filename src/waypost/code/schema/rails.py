@@ -88,7 +88,8 @@ class _Reader:
             yield from self._command(_IN_BLOCK[call.name], call, table, call.arguments)
         elif not re.search(_HARMLESS, call.name):
             yield from (self._column(call, table, text_of(name), call.name) for name in call.arguments)
-            yield from [] if call.arguments else [c.unclear(call.line, call.name)]
+            if not call.arguments:
+                yield c.unclear(call.line, call.name)
 
     def _command(self, command: str, call: Call, table: str, arguments: list[Value]) -> Iterator[c.Change]:
         line = call.line
@@ -142,7 +143,8 @@ class _Reader:
             case "execute" | "exec_query":
                 yield from embedded_sql(table, line)
             case _ if command != "change_table" and re.search(_CHANGES_TABLES, command):
-                yield from [] if re.search(_HARMLESS, command) else [c.unclear(line, command)]
+                if not re.search(_HARMLESS, command):
+                    yield c.unclear(line, command)
 
     def _key(self, call: Call, table: str) -> Iterator[c.Change]:
         kind, name = call.keywords.get("id", True), call.keywords.get("primary_key", "id")

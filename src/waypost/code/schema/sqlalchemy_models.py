@@ -131,15 +131,17 @@ def _model_steps(classes: list[Mapped]) -> Iterator[Step]:
         if not table or model.is_abstract:
             continue
         members: dict[str, list[c.Change]] = {}
+        is_sqlmodel = any(base.endswith("SQLModel") for base in outside)
         for owner in [model, *(ancestors if parent is None else ancestors[: ancestors.index(parent)])]:
             for name, changes in owner.members.items():
-                is_sqlmodel = any(base.endswith("SQLModel") for base in outside)
                 members.setdefault(name, changes or owner.annotations.get(name, []) if is_sqlmodel else changes)
         body = [each.on(table) for changes in members.values() for each in changes]
         for key in (each for each in body if isinstance(each, c.AddForeignKey)):
             key.target = by_class.get(key.target, key.target)
-        yield model.path, c.CreateTable(model.line, table, body if tables[id(model)] else [], not tables[id(model)])
-        yield from [] if tables[id(model)] else [(model.path, change) for change in body]
+        if tables[id(model)]:
+            yield model.path, c.CreateTable(model.line, table, body)
+        else:
+            yield from ((model.path, change) for change in body)
 
 
 def _table_name(model: Mapped, ancestors: list[Mapped], outside: list[str], has_parent_table: bool) -> str:
