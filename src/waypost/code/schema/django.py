@@ -15,7 +15,7 @@ from waypost.code.schema.scan import MIGRATIONS, MODELS, Description, Scan, comm
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
 
     from waypost.code.schema.database import Step
 
@@ -26,26 +26,31 @@ _PLAIN_BASES = ("Model", "object", "Generic", "ABC")
 
 
 def descriptions(scan: Scan) -> Iterator[Description]:
-    migrations = scan.read(
-        [file for file in scan.like("*migrations/*.py") if _app(_MIGRATION, file.path)], migration_in
-    )
+    files = [file for file in scan.like("*migrations/*.py") if _app(_MIGRATION, file.path)]
+    migrations = scan.read(files, migration_in)
     if not migrations and not scan.holding(".py", "django.db"):
         return
-    migrated = {_app(_MIGRATION, path) for path in migrations if not scan.paths or scan.paths.covers(path)}
-    candidates = [file for file in scan.like("*models.py", "*models/*.py") if _app(_MODELS, file.path)]
-    unmigrated = [file for file in candidates if _app(_MODELS, file.path) not in migrated]
-    models = scan.read([file for file in unmigrated if not scan.paths or scan.paths.covers(file.path)], models_in)
-    shown = {path for path, found in models.items() if any(isinstance(each, Model) and each.bases for each in found)}
-    if shown:  # their base classes can be anywhere
-        models |= scan.read(candidates + scan.holding(".py", "abstract.Meta.models"), models_in)
+    models, shown = _models(scan, {_app(_MIGRATION, path) for path in migrations if scan.paths.covers(path)})
     settings = scan.read(scan.like("*apps.py") + scan.holding(".py", USER_MODEL, "DEFAULT_AUTO_FIELD"), settings_in)
     project_of = partial(enclosing, scan.folders_with("manage.py"))
     for root, paths in grouped([*migrations, *sorted(shown)], project_of).items():
         project = _Project({path: found for path, found in settings.items() if project_of(path) == root})
         project.migrate({path: migrations[path] for path in paths if path in migrations})
-        project.declare(models, shown.intersection(paths).__contains__)
+        project.declare(models, shown.intersection(paths))
         kind = MIGRATIONS if paths[0] in migrations else MODELS
         yield Description("Django", kind, common_folder(paths), project.steps())
+
+
+def _models(scan: Scan, migrated: set[str]) -> tuple[dict[str, list[Model | c.Change]], set[str]]:
+    """The files that may hold models or their bases, and which of them are those of apps without migrations."""
+    files = [file for file in scan.like("*models.py", "*models/*.py") if _app(_MODELS, file.path)]
+    own = [file for file in files if _app(_MODELS, file.path) not in migrated and scan.paths.covers(file.path)]
+    shown = {path for path, found in scan.read(own, models_in).items() if any(map(_has_bases, found))}
+    return scan.read(files + scan.holding(".py", "abstract.Meta.models"), models_in) if shown else {}, shown
+
+
+def _has_bases(found: Model | c.Change) -> bool:
+    return isinstance(found, Model) and bool(found.bases)
 
 
 def _app(pattern: str, path: str) -> str:
@@ -65,11 +70,11 @@ class _Project:
 
     def steps(self) -> list[Step]:
         """Migrations do not make the tables of unmanaged models, and do not know their keys."""
-        models = self._state.models.items()
-        wanted = (
-            (app, each) for (app, _), each in models if each.options.get("managed", True) or id(each) in self._declared
-        )
-        return self._raw + [step for app, model in wanted for step in self._state.steps(app, model)]
+        steps = list(self._raw)
+        for (app, _), model in self._state.models.items():
+            if model.options.get("managed", True) or id(model) in self._declared:
+                steps += self._state.steps(app, model)
+        return steps
 
     def _label(self, folder: str) -> str:
         return self._settings.get(posixpath.normpath(f"{folder}/apps.py"), {}).get("label", posixpath.basename(folder))
@@ -83,16 +88,13 @@ class _Project:
                 change = operation if isinstance(operation, c.Change) else self._state.apply(apps[path], operation)
                 self._raw += [(path, change)] if change else []
 
-    def declare(self, files: dict[str, list[Model | c.Change]], is_shown: Callable[[str], bool]) -> None:
-        self._raw += [
-            (path, each) for path in filter(is_shown, files) for each in files[path] if isinstance(each, c.Change)
-        ]
+    def declare(self, files: dict[str, list[Model | c.Change]], shown: set[str]) -> None:
+        self._raw += [(path, each) for path in sorted(shown) for each in files[path] if isinstance(each, c.Change)]
         classes = [each for found in files.values() for each in found if isinstance(each, Model)]
         for model, ancestors, outside in lineages(classes):
-            is_model = any(re.search(_MODEL_BASES, base) for base in outside) or any(
-                each.fields for each in (model, *ancestors)
-            )
-            if is_shown(model.path) and outside and is_model and not model.options.get("abstract"):
+            has_fields = any(each.fields for each in (model, *ancestors))
+            is_model = any(has_fields or re.search(_MODEL_BASES, base) for base in outside)
+            if model.path in shown and is_model and not model.options.get("abstract"):
                 app = str(model.options.get("app_label", "")) or self._label(_app(_MODELS, model.path))
                 self._state.add(app, whole := _with_inherited(model, ancestors, self._state.auto_field))
                 self._declared.add(id(whole))
