@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 _PHP_CALLS = ("function_call_expression", "member_call_expression", "scoped_call_expression")
 _CALLS = {"python": ("call",), "ruby": ("call",), "php": _PHP_CALLS, "java": ("method_invocation",)}
 _CALLS |= dict.fromkeys((*ECMASCRIPT, "go"), ("call_expression",))
-_ALL_CALLS = frozenset({"call", "call_expression", "new_expression", "method_invocation", *_PHP_CALLS})
+CALLS = frozenset({"call", "call_expression", "new_expression", "method_invocation", *_PHP_CALLS})
 # A member's node -> the fields of its receiver and its name.
-_MEMBERS = {
+MEMBERS = {
     "attribute": ("object", "attribute"),
     "member_expression": ("object", "property"),
     "selector_expression": ("operand", "field"),
@@ -29,9 +29,13 @@ _STRINGS = frozenset(
     | {"raw_string_literal", "delimited_symbol", "bare_string", "bare_symbol"}
 )
 _SYMBOLS = frozenset({"simple_symbol", "hash_key_symbol"})
-_HOLES = frozenset({"interpolation", "template_substitution", "variable_name", "member_access_expression"})
+_SUBSTITUTIONS = frozenset({"interpolation", "template_substitution"})
+_PHP_HOLES = frozenset({"variable_name", "member_access_expression"})
 _SUMS = frozenset({"binary_operator", "binary_expression", "binary", "concatenated_string"})
-_TRANSPARENT = frozenset({"parenthesized_expression", "await_expression", "await", "as_expression", "argument"})
+_TRANSPARENT = frozenset(
+    {"parenthesized_expression", "await_expression", "await", "argument"}
+    | {"as_expression", "satisfies_expression", "non_null_expression"}
+)
 _PAIRS = frozenset({"pair", "keyword_argument", "array_element_initializer", "element_value_pair"})
 _MOST_STEPS = 200
 
@@ -44,7 +48,7 @@ class Invocation:
         callee = node.field("function") or node.field("constructor") or node.field("method") or node.field("name")
         callee = callee and bare(callee)
         self.receiver = node.field("receiver") or node.field("object") or node.field("scope")
-        if callee and (fields := _MEMBERS.get(callee.kind())):
+        if callee and (fields := MEMBERS.get(callee.kind())):
             self.receiver, callee = callee.field(fields[0]), callee.field(fields[1])
         self.name = callee.text() if callee else ""
         self.line = line_of(callee or node)
@@ -71,7 +75,13 @@ class Invocation:
 
 def as_invocation(node: SgNode | None) -> Invocation | None:
     node = node and bare(node)
-    return Invocation(node) if node and node.kind() in _ALL_CALLS else None
+    return Invocation(node) if node and node.kind() in CALLS else None
+
+
+def all_invocations(source: SourceFile) -> list[Invocation]:
+    """Every call, an outer one before those that it holds."""
+    kinds = _CALLS.get(source.language)
+    return [*map(Invocation, source.root.find_all(any=[{"kind": kind} for kind in kinds]))] if kinds else []
 
 
 def invocations(source: SourceFile, names: Collection[str], within: SgNode | None = None) -> list[Invocation]:
@@ -112,33 +122,37 @@ def literal(node: SgNode | None, constants: Mapping[str, str] = {}) -> str | Non
 
     None if no part of it is text.
     """
-    waiting, has_text = [node] if node else [], False
-    pieces: list[str] = []
-    while waiting and len(pieces) + len(waiting) < _MOST_STEPS:
+    parts = pieces(node)
+    if not any(isinstance(part, str) or part.text() in constants for part in parts):
+        return None
+    return "".join(part if isinstance(part, str) else _hole(part.text(), constants) for part in parts)
+
+
+def pieces(node: SgNode | None) -> list[str | SgNode]:
+    """A string, or a sum of them, as its runs of text and the expressions between. Nothing if it is absurdly long."""
+    waiting = [node] if node else []
+    found: list[str | SgNode] = []
+    while waiting and len(found) + len(waiting) < _MOST_STEPS:
         part = bare(waiting.pop())
-        kind, text = part.kind(), part.text()
-        operator = part.field("operator")
+        kind, operator = part.kind(), part.field("operator")
         if kind in _SUMS and (operator is None or operator.text() in ("+", ".")):
             waiting += reversed(items(part))
-            continue
-        is_text = kind in _STRINGS or kind in _SYMBOLS or text in constants
-        has_text |= is_text
-        if kind in _STRINGS:
-            pieces += [_piece(child, constants) for child in part.named_children()]
+        elif kind in _STRINGS:
+            found += ["", *map(_piece, part.named_children())]
         else:
-            pieces.append(text.strip(":") if kind in _SYMBOLS else _hole(text, constants))
-    return "".join(pieces) if has_text and not waiting else None
+            found.append(part.text().strip(":") if kind in _SYMBOLS else part)
+    return [] if waiting else found
 
 
-def _piece(node: SgNode, constants: Mapping[str, str]) -> str:
+def _piece(node: SgNode) -> str | SgNode:
     kind = node.kind()
-    if kind in _HOLES:
-        return _hole(node.text().removeprefix("$").removeprefix("#").strip("{}").strip(), constants)
-    return "" if kind in ("string_start", "string_end") else node.text()
+    if kind in _SUBSTITUTIONS:
+        return next(iter(items(node)), "")
+    return node if kind in _PHP_HOLES else "" if kind in ("string_start", "string_end") else node.text()
 
 
 def _hole(expression: str, constants: Mapping[str, str]) -> str:
-    return constants[expression] if expression in constants else "{" + re.sub(r"[{}\s/]", "", expression)[:80] + "}"
+    return constants[expression] if expression in constants else "{" + re.sub(r"[{}\s/$]", "", expression)[:80] + "}"
 
 
 def _is_lone_element(node: SgNode) -> bool:
