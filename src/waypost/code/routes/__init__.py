@@ -1,0 +1,1 @@
+"""HTTP routes: each file is read alone, then routers are joined across files, and requests are matched to them."""
