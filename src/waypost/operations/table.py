@@ -34,6 +34,7 @@ AREAS = {
         "symbols": "code.symbols",
         "read": "code.read",
         "ls": "code.ls",
+        "routes": "routes.routes",
         "schema": "schema.schema",
         "index": "code.index",
         "benchmark": "code.benchmark",

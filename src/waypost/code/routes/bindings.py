@@ -30,7 +30,9 @@ _SCRIPT = _Syntax(
 )
 _SYNTAX = {
     "python": _Syntax("function_definition lambda", "class_definition", "", "assignment"),
-    "javascript": _Syntax(_SCRIPT.functions, _SCRIPT.classes, _SCRIPT.blocks, f"{_SCRIPT.assignments} field_definition"),
+    "javascript": _Syntax(
+        _SCRIPT.functions, _SCRIPT.classes, _SCRIPT.blocks, f"{_SCRIPT.assignments} field_definition"
+    ),
     "go": _Syntax(
         "function_declaration method_declaration func_literal",
         "type_spec",

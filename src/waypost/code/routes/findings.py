@@ -14,6 +14,10 @@ METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 RESULT = "()"
 FILE = "file"
 """The router of a file whose routes hang on no variable."""
+BASE = "baseURL"
+"""The member of a client's symbol that holds what goes before its URLs."""
+API_ONLY = "config.api_only"
+"""A text that a Rails application's settings have if it serves no forms."""
 
 SURE, IF_ROUTER, INHERITABLE, UNLESS_MOUNTED, FORM = range(5)
 """When an endpoint counts.

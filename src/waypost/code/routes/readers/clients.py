@@ -6,16 +6,13 @@ import re
 
 from waypost.code.hits import window
 from waypost.code.invocations import Invocation, as_invocation, items, literal, pairs
-from waypost.code.routes.findings import ANY, method_named
+from waypost.code.routes.findings import ANY, BASE, method_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
     from waypost.code.routes.scope import Scope
-
-BASE = "baseURL"
-"""The member of a client's symbol that holds what goes before its URLs."""
 
 # A function that takes the URL as it is -> the method that it uses unless told another.
 _BUILT_IN = {"fetch": "GET", "EventSource": "GET", "sendBeacon": "POST", "WebSocket": ANY, "open": ANY}

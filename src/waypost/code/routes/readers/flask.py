@@ -89,7 +89,9 @@ def _add(scope: Scope, call: Invocation, handler: tuple[str, str]) -> None:
         return
     listed = call.keywords.get("methods")
     methods = [method_named(each.text()) for each in items(listed)] if listed else [_VERBS.get(call.name, "GET")]
-    is_plain = scope.template(written)[:1] in ("", "/", "$") and (call.name == "route" or scope.is_router(call.receiver))
+    is_plain = scope.template(written)[:1] in ("", "/", "$") and (
+        call.name == "route" or scope.is_router(call.receiver)
+    )
     scope.found.add(router, methods, _url(scope, written), call.line, handler, SURE if is_plain else IF_ROUTER)
 
 

@@ -70,7 +70,9 @@ class _Reader:
                 methods = [method_named(each.text()) for each in _listed(call.arguments[0])]
                 self._add(methods, _url(call.argument(1)), call, group, call.argument(2))
             elif name in _WITHOUT_HANDLER:
-                self._found.add(FILE, _WITHOUT_HANDLER[name], group.prefix + _url(settings[name]), call.line, (name, ""))
+                self._found.add(
+                    FILE, _WITHOUT_HANDLER[name], group.prefix + _url(settings[name]), call.line, (name, "")
+                )
             elif name == "fallback":
                 self._add(["GET"], "/*", call, group, call.arguments[0])
             elif kind := _RESOURCE.fullmatch(name):

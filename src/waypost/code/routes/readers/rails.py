@@ -7,7 +7,17 @@ import re
 from waypost.base.record import Record
 from waypost.base.syntax import line_of
 from waypost.code.invocations import Invocation, as_invocation, items, literal
-from waypost.code.routes.findings import FILE, FORM, METHODS, SURE, UNLESS_MOUNTED, Findings, method_named, rooted
+from waypost.code.routes.findings import (
+    API_ONLY,
+    FILE,
+    FORM,
+    METHODS,
+    SURE,
+    UNLESS_MOUNTED,
+    Findings,
+    method_named,
+    rooted,
+)
 from waypost.code.routes.resources import RAILS, chosen, plural, singular
 
 TYPE_CHECKING = False
@@ -16,7 +26,6 @@ if TYPE_CHECKING:
 
     from waypost.code.source_file import SourceFile
 
-API_ONLY = "config.api_only"
 _VERBS = frozenset({*map(str.lower, METHODS), "match"})
 _MOST_CALLS = 50_000
 
@@ -133,7 +142,9 @@ class _Reader:
             self._found.add(FILE, methods, _tidy(url), call.line, self._handler(module, controller, action), counts)
 
     def _read_mount(self, call: Invocation, options: dict[str, str], place: _Place) -> None:
-        app, at = (call.arguments[0].text(), options.get("at")) if call.arguments else next(iter(options.items()), ("", None))
+        app, at = (
+            (call.arguments[0].text(), options.get("at")) if call.arguments else next(iter(options.items()), ("", None))
+        )
         if at is not None:
             url = place.path + rooted(at)
             engine = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", app.strip(":").removesuffix("::Engine")).lower()

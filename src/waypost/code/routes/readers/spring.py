@@ -28,14 +28,14 @@ def read(scope: Scope) -> None:
             continue
         shared = annotations.get("RequestMapping")
         prefixes = _urls(scope, shared)
-        for prefix in prefixes:
-            found.mount(FILE, prefix, controller, line_of(node))
-        found.routers[controller] = ""
-        supertypes = [*items(node.field("superclass")), *(b for a in items(node.field("interfaces")) for b in items(a))]
-        for each in supertypes if any(name.endswith("Controller") for name in annotations) else ():
-            # The mapping on a class takes the place of the one on its supertype.
-            supertype = scope.symbol(each)
-            found.mount(controller, "", supertype if shared else f"{supertype}.{FILE}", line_of(node))
+        found.routers[controller] = prefixes[0]
+        if any(name.endswith("Controller") for name in annotations):
+            for prefix in prefixes:
+                found.mount(FILE, prefix, controller, line_of(node), replaces=True)
+            interfaces = [each for listed in items(node.field("interfaces")) for each in items(listed)]
+            for each in (*items(node.field("superclass")), *interfaces):
+                # The mapping on a class takes the place of the one on its supertype.
+                found.mount(controller, "", scope.symbol(each), line_of(node), replaces=shared is not None)
         for method in items(node.field("body")):
             _read_method(scope, controller, method, shared)
 

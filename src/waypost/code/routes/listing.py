@@ -1,0 +1,101 @@
+"""The answer to `routes`: all of them, or those that a URL or a fragment picks out."""
+
+from __future__ import annotations
+
+from waypost.base.budget import clamp, counted
+from waypost.base.result import Listing, Result
+from waypost.code.routes.callers import Caller, Callers
+from waypost.code.routes.findings import ANY, METHODS
+from waypost.code.routes.linker import Linker
+from waypost.code.routes.mounting import MOST_PREFIXES, Mounting, Served, is_aside
+from waypost.code.routes.patterns import DIGITS, EXACT, ONE, Tree, normalised, variants, without_origin
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from waypost.code.index.store import Index
+
+_CALLERS_SHOWN = 8
+
+
+class Route(Result):
+    method: str
+    url: str
+    path: str
+    line: int
+    """Where the route is declared."""
+    handler: str
+    """Empty for one that is written in place."""
+    handler_path: str
+    handler_line: int
+    """The handler's definition. Without one in the project, an empty path and 0."""
+    callers: list[Caller]
+
+    def render(self) -> str:
+        text = f"{self.method} {self.url}  {self.path}:{self.line}  {self.handler}".rstrip()
+        if self.handler_path not in ("", self.path):
+            text += f" ({self.handler_path}:{self.handler_line})"
+        places = [f"{each.path}:{each.line}" for each in self.callers[:_CALLERS_SHOWN]]
+        if more := len(self.callers) - len(places):
+            places.append(f"and {more} more (--json has all)")
+        return f"{text}\n  called from {', '.join(places)}" if places else text
+
+
+class Routes(Listing):
+    in_tests: int = 0
+    """How many more are declared in tests and vendored code."""
+
+    def render(self) -> str:
+        aside = f"\n({counted(self.in_tests, 'route')} in tests and vendored code; --all lists them)"
+        return super().render() + aside * bool(self.in_tests)
+
+
+def routes(index: Index, query: str, *, with_all: bool, limit: int) -> Routes:
+    linker = Linker(index)
+    mounting = Mounting(linker)
+    served = sorted(mounting.routes(), key=lambda route: is_aside(route.path))
+    kept = [route for route in served if with_all or not is_aside(route.path)]
+    tree = Tree([route.url for route in kept])
+    picked = _picked(query, kept, tree)
+    aside = served[len(kept) :]
+    in_tests = len(_picked(query, aside, Tree([route.url for route in aside])) if query else aside)
+    callers = Callers(linker, kept, tree).by_route(with_tests=with_all) if picked else {}
+    shown = [_route(linker, kept[number], callers.get(number, [])) for number in picked[: clamp(limit)]]
+    warnings = [
+        f"{path} is too deeply nested to be read whole" for path, each in linker.files.items() if each.is_partial
+    ]
+    warnings += [f"{path} is mounted too deeply, or in over {MOST_PREFIXES} ways" for path in sorted(mounting.crowded)]
+    return Routes(shown, len(picked) - len(shown), _first_few(warnings), in_tests)
+
+
+def _picked(query: str, routes: list[Served], tree: Tree) -> list[int]:
+    """The routes that the whole URL fits, best first. Then, unless one fits it by name, those that hold it."""
+    first, _, rest = " ".join(query.split()).partition(" ")
+    has_method = first.upper() in METHODS and (rest or first.isupper())
+    method, url = (first.upper(), rest) if has_method else (ANY, query.strip())
+    numbers = [at for at, route in enumerate(routes) if ANY in (method, route.method) or method == route.method]
+    if not url:
+        return numbers
+    host, url = without_origin(url.strip("'\"`"))
+    ranks = {number: rank for each in variants(url) for number, rank in tree.matches(each).items()}
+    is_whole = bool(host) or url.startswith("/")
+    named = {number for number, rank in ranks.items() if EXACT in rank or not rank}
+    fitting = sorted((number for number in numbers if number in (ranks if is_whole else named)), key=ranks.__getitem__)
+    if is_whole and named:
+        return fitting
+    fragment = _comparable(url)
+    holding = (at for at in numbers if fragment in _comparable(routes[at].url) or url == routes[at].handler)
+    return [*dict.fromkeys((*fitting, *holding))] if fragment else fitting
+
+
+def _comparable(url: str) -> str:
+    return normalised(url).replace(DIGITS, ONE).lower().rstrip("/")
+
+
+def _route(linker: Linker, route: Served, callers: list[Caller]) -> Route:
+    in_place = ("", 0) if route.handler else (route.path, route.line)
+    defined = (route.symbol and linker.definition(route.path, route.symbol)) or in_place
+    return Route(route.method, route.url, route.path, route.line, route.handler, *defined, callers)
+
+
+def _first_few(warnings: list[str]) -> list[str]:
+    return warnings if len(warnings) <= 5 else [*warnings[:4], f"and {len(warnings) - 4} more like these"]
