@@ -60,14 +60,11 @@ class Mounting:
                 self._descend(router, self._own_prefix(router), False, ())
 
     def routes(self) -> list[Served]:
-        edges = (edge for edges in self._edges.values() for edge in edges)
-        mounts = {(edge.path, edge.line) for edge in edges if edge.child in self._live}
         found: dict[tuple[object, ...], Served] = {}
         for router, prefixes in self._prefixes.items():  # a class comes before its bases
+            mounts = {(edge.path, edge.line) for edge in self._edges.get(router, ()) if edge.child in self._live}
             for path, (_, method, template, line, handler, symbol, counts) in self._endpoints.get(router, ()):
-                if (counts == UNLESS_MOUNTED and (path, line) in mounts) or (
-                    counts == FORM and self._is_api_only(path)
-                ):
+                if (counts == UNLESS_MOUNTED and (path, line) in mounts) or (counts == FORM and self._is_api(path)):
                     continue
                 own = self._linker.text(path, template)
                 for prefix, is_proven in prefixes.items():
@@ -157,5 +154,5 @@ class Mounting:
     def _own_prefix(self, router: Place) -> str:
         return self._linker.text(router[0], self._linker.findings(router[0]).routers.get(router[1], ""))
 
-    def _is_api_only(self, path: str) -> bool:
+    def _is_api(self, path: str) -> bool:
         return API_ONLY in self._linker.findings(f"{path.rpartition('config/routes')[0]}config/application.rb").texts

@@ -22,6 +22,8 @@ from waypost.code.routes.resources import RAILS, chosen, plural, singular
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ast_grep_py import SgNode
 
     from waypost.code.source_file import SourceFile
@@ -42,7 +44,7 @@ class _Place(Record):
     resource: dict[str, str] = {}
     """The paths of the enclosing resource's `member`, `collection` and `new`."""
 
-    def but(self, **changes: object) -> _Place:
+    def but(self, **changes: Any) -> _Place:
         return _Place(**vars(self) | changes)
 
 
