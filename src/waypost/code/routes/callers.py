@@ -6,7 +6,7 @@ import re
 
 from waypost.base.record import Record
 from waypost.code.roles import TEST, role_of
-from waypost.code.routes.findings import ANY, BASE, Request
+from waypost.code.routes.findings import BASE, Request, allows
 from waypost.code.routes.patterns import EXACT, PARTLY, Tree, variants, without_origin
 
 TYPE_CHECKING = False
@@ -67,8 +67,7 @@ class Callers:
             number: rank
             for segments in variants(url)[:1]
             for number, rank in self._tree.matches(segments).items()
-            if (ANY in (method, self._routes[number].method) or method == self._routes[number].method)
-            and (EXACT in rank or PARTLY in rank or not rank)
+            if allows(self._routes[number].method, method) and (EXACT in rank or PARTLY in rank or not rank)
         }
         best = min(fitting.values(), default=None)
         return [number for number, rank in fitting.items() if rank == best]

@@ -35,7 +35,7 @@ Mount = tuple[str, str, str, int, bool]
 FolderMount = tuple[str, str, str, str, bool]
 """The parent, prefix template, folder, the child's symbol in each file, and whether subfolders add to the prefix."""
 Request = tuple[str, str, str, int, str, bool]
-"""The client's symbol, method, URL template, line, text of that line, and whether a base URL may come before."""
+"""The client's symbol, possible methods, URL template, line, text of that line, and whether a base URL may come before."""
 
 
 class Findings(Record):
@@ -75,6 +75,11 @@ def method_named(word: str) -> str:
     """`get`, `http.MethodGet` and `RequestMethod.GET` are all GET. What is no single method is ANY."""
     name = word.strip("'\"`:").rpartition(".")[2].upper().removeprefix("METHOD")
     return name if name in (*METHODS, "TRACE", "CONNECT") else "DELETE" if name == "DEL" else ANY
+
+
+def allows(served: str, asked: str) -> bool:
+    """Whether a route's method is among those that a request may have."""
+    return served == ANY or not {served, ANY}.isdisjoint(asked.split())
 
 
 def rooted(url: str) -> str:

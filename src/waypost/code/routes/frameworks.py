@@ -62,7 +62,7 @@ _FRAMEWORKS = (
         r"(?i)(fetch|axios|ajax|request|swr|api|http|json|beacon|source|socket|query|mutation|client|\b(ky|open|get|post"
         r"|put|patch|del|delete|head|options))\w{0,30}\s*[(<]|baseurl|prefixurl",
         "fetch axios ajax ky ofetch useFetch useSWR getJSON XMLHttpRequest sendBeacon EventSource WebSocket "
-        "get post put patch delete del request api http apiFetch fetcher useQuery useMutation",
+        "get post put patch delete del request api http import require await",
     ),
     _Framework(
         "go.read",

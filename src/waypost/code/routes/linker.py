@@ -16,6 +16,8 @@ from waypost.code.routes.frameworks import candidates, extract
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from waypost.code.index.store import Index
 
 Place = tuple[str, str]
@@ -46,14 +48,9 @@ class Linker:
         return self.files[path]
 
     def place(self, path: str, symbol: str) -> Place:
-        start = here = (path, symbol)
-        if start not in self._places:
-            for _ in range(_MOST_STEPS):  # names can go round in a circle
-                if not here[0] or len(here[1]) > _LONGEST_TEXT or (following := self._step(*here)) is None:
-                    break
-                here = following
-            self._places[start] = here
-        return self._places[start]
+        if (path, symbol) not in self._places:
+            *_, self._places[path, symbol] = self._trail((path, symbol))
+        return self._places[path, symbol]
 
     def text(self, path: str, template: str) -> str:
         """With the constants filled in. What stays unknown reads as `${name}`."""
@@ -61,9 +58,20 @@ class Linker:
 
     def definition(self, path: str, symbol: str) -> tuple[str, int] | None:
         """The file and line of a handler."""
-        path, symbol = self.place(path, symbol)
-        found = self._outline(path).get(symbol.partition("@")[0]) if path else None
-        return (path, found.line) if found else None
+        found = None
+        for file, name in self._trail((path, symbol)):
+            if not file or re.fullmatch(r"@\d+", name):  # as in `show = catch_errors(...)`, which defines `show`
+                break
+            if defined := self._outline(file).get(name.partition("@")[0]):
+                found = (file, defined.line)
+        return found
+
+    def _trail(self, place: Place | None) -> Iterator[Place]:
+        for _ in range(_MOST_STEPS):  # names can go round in a circle
+            if place is None:
+                return
+            yield place
+            place = self._step(*place) if place[0] and len(place[1]) < _LONGEST_TEXT else None
 
     def _constant(self, path: str, symbol: str) -> str:
         place = self.place(path, symbol)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from waypost.base.budget import clamp, counted
 from waypost.base.result import Listing, Result
 from waypost.code.routes.callers import Caller, Callers
-from waypost.code.routes.findings import ANY, METHODS
+from waypost.code.routes.findings import ANY, METHODS, allows
 from waypost.code.routes.linker import Linker
 from waypost.code.routes.mounting import MOST_PREFIXES, Mounting, Served, is_aside
 from waypost.code.routes.patterns import DIGITS, EXACT, ONE, Tree, normalised, variants, without_origin
@@ -72,7 +72,7 @@ def _picked(query: str, routes: list[Served], tree: Tree) -> list[int]:
     first, _, rest = " ".join(query.split()).partition(" ")
     has_method = first.upper() in METHODS and (rest or first.isupper())
     method, url = (first.upper(), rest) if has_method else (ANY, query.strip())
-    numbers = [at for at, route in enumerate(routes) if ANY in (method, route.method) or method == route.method]
+    numbers = [at for at, route in enumerate(routes) if allows(route.method, method)]
     if not url:
         return numbers
     host, url = without_origin(url.strip("'\"`"))

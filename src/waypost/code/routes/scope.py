@@ -29,6 +29,7 @@ _ROUTER_TYPE = re.compile(
     r"|gin\.(Engine|RouterGroup|IRouter|IRoutes)|chi\.Mux|http\.ServeMux)\b"
 )
 _ROUTER_NAME = re.compile(r"(?i)(app|router|routes?|server|fastify|instance|mux|engine|group|blueprint|bp)$")
+_ONE_HOLE = re.compile(r"\$\{([^{}]*)\}")
 _FORMATTERS = frozenset({"Sprintf", "format"})
 _PASS_TEXT_ON = frozenset({"URL", "Request", "baseUrl", "encodeURI", "_", "gettext_lazy"})
 _LONGEST_HANDLER = 60
@@ -63,6 +64,16 @@ class Scope:
         if kind in _STANDS_FOR and (inner := items(node)):
             return self.symbol(inner[_STANDS_FOR[kind]])
         return self._result(node) if kind in CALLS else self.bindings.symbol_of(node)
+
+    def named(self, value: SgNode) -> str:
+        """A symbol for any value, strings and objects too."""
+        self._define(symbol := f"value@{value.range().start.index}", value)
+        return symbol
+
+    def written(self, node: SgNode) -> SgNode:
+        """What a variable was given, if it is one."""
+        binding = self.bindings.lookup(node.text(), node) if node.kind() == "identifier" else None
+        return bare(binding.value) if binding and binding.value else node
 
     def template(self, node: SgNode | None) -> str:
         """Of a string, or of what may be one."""
@@ -149,10 +160,10 @@ class Scope:
                 key = each.field("key") or each.field("name") or each
                 if key.is_leaf():
                     self._define(f"{symbol}.{key.text()}", each.field("value") or each)
-        elif (template := self.template(value)) != f"${{{(other := self.symbol(value))}}}":
+        elif not (other := _ONE_HOLE.fullmatch(template := self.template(value))):
             self.found.texts[symbol] = template[:1000]
-        elif other not in ("", symbol):
-            self.found.aliases[symbol] = other
+        elif other[1] not in ("", symbol):
+            self.found.aliases[symbol] = other[1]
 
     def _note_names(self) -> None:
         """Everything that another file may ask this one about."""
@@ -167,15 +178,20 @@ class Scope:
         for binding in self.bindings.public:
             self._note(binding)
         for target, value in self.bindings.members:
-            if symbol := self.symbol(target):
+            symbol = self.symbol(target)
+            if symbol in found.texts:  # it changes, so it is no constant
+                found.texts[symbol] = f"${{{symbol}}}"
+            elif symbol:
                 self._define(re.sub(r"^(module\.)?exports\b\.?", "", symbol) or DEFAULT, value)
         for node in items(self.source.root) if is_script else ():
             if node.kind() == "export_statement" and (default := node.field("value")):
                 self._define(DEFAULT, default)
         for node in self.source.root.find_all(kind="return_statement"):
-            function = self.bindings.function_at(node)
-            if function and (result := self.symbol(next(iter(items(node)), None))):
-                found.aliases[f"{function}.{RESULT}"] = result
+            for value in items(node):
+                self._define(f"{self.bindings.function_at(node)}.{RESULT}", value)
+        for node in self.source.root.find_all(kind="arrow_function") if is_script else ():
+            if body := node.field("body"):
+                self._define(f"{self.bindings.symbol_of(node)}.{RESULT}", body)
         for local in found.imports.keys() & found.aliases.keys():  # `const x = require(...)` is both
             del found.aliases[local]
         named = (symbol.partition(".")[0] for symbol in (*found.aliases, *found.texts, *found.imports))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from waypost.code.hits import window
-from waypost.code.invocations import Invocation, as_invocation, items, literal, pairs
+from waypost.code.invocations import Invocation, as_invocation, bare, items, literal, pairs
 from waypost.code.routes.findings import ANY, BASE, method_named
 
 TYPE_CHECKING = False
@@ -19,6 +19,8 @@ _BUILT_IN = {"fetch": "GET", "EventSource": "GET", "sendBeacon": "POST", "WebSoc
 _GET_BY_DEFAULT = frozenset({"axios", "ajax", "ky", "$fetch", "ofetch", "useFetch", "useSWR", "getJSON"})
 _VERB = re.compile(r"(?i)\$?(?:http|api)?(get|post|put|patch|delete|del|head|options)(?:json|request|data|form)?")
 _WRAPPER = re.compile(r"(?i)fetch|request|ajax|axios|http|api|swr|client$|query$|mutation$")
+# A word in a wrapper's name -> the methods that it may use.
+_BY_WORD = {"delete": "DELETE", "post": "POST", "update": "POST PUT PATCH", "mutat": "POST PUT PATCH DELETE"}
 _NO_CLIENT = re.compile(r"(?i)(map|cache|store|storage|params|headers|cookies?|routes|mock\w*|nock.*|rest)$")
 _BASE_OPTIONS = ("baseURL", "baseUrl", "prefixUrl")
 _TEMPLATE_TAG = re.compile(r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|<%[^<>]*%>")
@@ -46,31 +48,36 @@ def _read_request(scope: Scope, call: Invocation) -> None:
         return
     if (request := as_invocation(target)) and request.name == "Request" and request.arguments:
         target, *rest = request.arguments
-    options = target if target.kind() == "object" else _value(scope, rest[-1]) if rest else None
-    url = _TEMPLATE_TAG.sub("${}", scope.template(_entry(target, "url") if target.kind() == "object" else target))
-    if "/" not in url and not verb and not url.startswith("${"):
-        return
-    client = scope.symbol(call.receiver or call.node.field("function"))
-    text = window(scope.source.lines[call.line - 1][:2000])
-    may_have_base = call.name not in _BUILT_IN
-    scope.found.requests.append((client, method or _method(call, options), url, call.line, text, may_have_base))
+    target = scope.written(target) if scope.written(target).kind() == "object" else target
+    options = target if target.kind() == "object" else scope.written(rest[-1]) if rest else None
+    client, method = scope.symbol(call.receiver or call.node.field("function")), method or _methods(call, options)
+    for each in _branches(scope, _entry(target, "url") if target.kind() == "object" else target):
+        url = _TEMPLATE_TAG.sub("${}", scope.template(each))
+        if "/" in url or (url != "${}" and (verb or url.startswith("${"))):
+            text = window(scope.source.lines[call.line - 1][:2000])
+            scope.found.requests.append((client, method, url, call.line, text, call.name not in _BUILT_IN))
 
 
-def _method(call: Invocation, options: SgNode | None) -> str:
+def _branches(scope: Scope, node: SgNode | None) -> list[SgNode]:
+    """`a ? b : c` may be either."""
+    if node and (choice := scope.written(node)).kind() == "ternary_expression":
+        return [branch for each in items(choice)[1:] for branch in _branches(scope, bare(each))]
+    return [node] if node else []
+
+
+def _methods(call: Invocation, options: SgNode | None) -> str:
     if given := _entry(options, "method") or (_entry(options, "type") if call.name == "ajax" else None):
-        return method_named(given.text())
+        choices = items(given)[1:] if given.kind() == "ternary_expression" else [given]
+        return " ".join(method_named(each.text()) for each in choices)
     is_hidden = options and (options.kind() != "object" or any(e.kind() == "spread_element" for e in items(options)))
     if is_hidden and call.name in ("fetch", "axios"):
         return ANY
-    return _BUILT_IN.get(call.name) or ("GET" if call.name in _GET_BY_DEFAULT else ANY)
+    if call.name in _BUILT_IN or call.name in _GET_BY_DEFAULT:
+        return _BUILT_IN.get(call.name, "GET")
+    return next((methods for word, methods in _BY_WORD.items() if word in call.name.lower()), ANY)
 
 
 def _entry(node: SgNode | None, key: str) -> SgNode | None:
     if node is None or node.kind() != "object":
         return None
     return pairs(node).get(key) or next((each for each in node.named_children() if each.text() == key), None)
-
-
-def _value(scope: Scope, node: SgNode) -> SgNode:
-    binding = scope.bindings.lookup(node.text(), node) if node.kind() == "identifier" else None
-    return binding.value if binding and binding.value else node

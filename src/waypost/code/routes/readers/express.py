@@ -8,6 +8,7 @@ import re
 from waypost.code.imports import DEFAULT
 from waypost.code.invocations import Invocation, as_invocation, items, literal, pairs
 from waypost.code.routes.findings import IF_ROUTER, METHODS, SURE, method_named, rooted
+from waypost.code.routes.loops import unroll
 from waypost.code.routes.regexes import pattern_of
 
 TYPE_CHECKING = False
@@ -47,6 +48,7 @@ def read(scope: Scope) -> None:
             elif call.name in _VERBS and len(call.arguments) > 1:
                 last = call.arguments[-1]
                 _add(scope, call, [call.name], _urls(scope, call.arguments[0]), pairs(last).get("handler", last))
+    unroll(scope)
 
 
 def _leads_to(scope: Scope, symbol: str, symbols: set[str]) -> bool:

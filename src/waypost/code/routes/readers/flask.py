@@ -7,6 +7,7 @@ import re
 from waypost.base.syntax import line_of
 from waypost.code.invocations import Invocation, as_invocation, items
 from waypost.code.routes.findings import IF_ROUTER, INHERITABLE, METHODS, SURE, UNLESS_MOUNTED, method_named
+from waypost.code.routes.loops import unroll
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
     from waypost.code.routes.scope import Scope
 
-_MAKER = re.compile(r"\w*(Flask|FastAPI|APIRouter|Blueprint)|Quart|Starlette")
+_MAKER = re.compile(r"\w*(Flask|FastAPI|Router|Blueprint)|Quart|Starlette")
 _VERBS = {method.lower(): method for method in METHODS} | {"websocket": "WEBSOCKET"}
 _DECORATORS = {*_VERBS, "route", "api_route"}
 _RULES = ("add_url_rule", "add_api_route", "add_route")
@@ -50,6 +51,7 @@ def read(scope: Scope) -> None:
         for call in decorators(function):
             if name and call.name in _DECORATORS:
                 _add(scope, call, (name.text(), scope.bindings.symbol_of(function)))
+    unroll(scope)
 
 
 def read_view_classes(scope: Scope) -> None:
