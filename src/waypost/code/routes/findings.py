@@ -35,7 +35,7 @@ Mount = tuple[str, str, str, int, bool]
 FolderMount = tuple[str, str, str, str, bool]
 """The parent, prefix template, folder, the child's symbol in each file, and whether subfolders add to the prefix."""
 Request = tuple[str, str, str, int, str, bool]
-"""The client's symbol, possible methods, URL template, line, text of that line, and whether a base URL may come before."""
+"""The client's symbol, possible methods, URL template, line, that line's text, and whether it may have a base URL."""
 
 
 class Findings(Record):

@@ -132,13 +132,12 @@ class Scope:
         return f"${{{self.symbol(part)}}}"
 
     def _result(self, node: SgNode) -> str:
-        symbol = f"@{node.range().end.index}"
+        symbol, callee = f"@{node.range().end.index}", node.field("function") or node.field("constructor")
+        if callee and callee.is_leaf() and callee.text() in ("require", "import"):
+            return self.found.imported(literal(Invocation(node).argument(0)) or "")
         if symbol not in self._noted:
             self._noted.add(symbol)
-            callee = node.field("function") or node.field("constructor")
-            if callee and callee.text() in ("require", "import"):
-                self.found.aliases[symbol] = self.found.imported(literal(Invocation(node).argument(0)) or "")
-            elif function := self.symbol(callee):
+            if function := self.symbol(callee):
                 self.found.aliases[symbol] = f"{function}.{RESULT}"
         return symbol
 
@@ -192,7 +191,5 @@ class Scope:
         for node in self.source.root.find_all(kind="arrow_function") if is_script else ():
             if body := node.field("body"):
                 self._define(f"{self.bindings.symbol_of(node)}.{RESULT}", body)
-        for local in found.imports.keys() & found.aliases.keys():  # `const x = require(...)` is both
-            del found.aliases[local]
         named = (symbol.partition(".")[0] for symbol in (*found.aliases, *found.texts, *found.imports))
         found.names = self.bindings.top_level | {name for name in named if "@" not in name}

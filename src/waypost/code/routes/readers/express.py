@@ -35,7 +35,7 @@ def read(scope: Scope) -> None:
             scope.pass_routers(call)
         elif call.name == "route" and (urls := _urls(scope, call.argument(0))):
             single_paths.add(child := scope.symbol(call.node))
-            del scope.found.aliases[child]
+            scope.found.aliases.pop(child, None)
             for url in urls:
                 scope.found.mount(router, url, child, call.line)
         else:
