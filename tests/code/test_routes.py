@@ -117,14 +117,14 @@ def test_lookalikes_are_not_routes(repo):
     assert repo.json("routes")["results"] == []
 
 
-def test_tests_are_counted_but_kept_apart(shop):
+def test_tests_are_read_only_when_asked(shop):
     shop.write("tests/test_api.py", "from flask import Flask\napp = Flask('t')\n@app.get('/t')\ndef fake(): ...\n")
     shop.write("tests/test_mount.py", "from api import app as real\napp = FastAPI()\napp.mount('/t', real)  # fastapi")
     shop.write("web.test.js", "fetch('/api/users/me')\n")
     answer = shop.json("routes")
     assert not [each for each in answer["results"] if each["url"].startswith("/t")]
-    assert "in tests and vendored code; --all" in shop.run("routes")
-    assert "fake" in handlers(shop, "--all")
+    assert "--all reads them" in shop.run("routes", "fake")
+    assert handlers(shop, "--all").index("fake") > handlers(shop, "--all").index("page")
     assert (called(shop), called(shop, "--all")) == ({}, {"web.test.js:1": ["GET me"]})
 
 

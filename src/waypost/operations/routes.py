@@ -12,7 +12,7 @@ def routes(call: Call, url: Words = "", *, all_: bool = False, limit: int = 200)
 
     Args:
         url: a URL, a pattern or a fragment, with or without a method before it
-        all_: also list the routes and callers in tests, and vendored routes
+        all_: also read tests and vendored code
         limit: how many routes
 
     Example: waypost routes GET /api/users/42

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from waypost.base.record import Record
-from waypost.code.roles import TEST, role_of
 from waypost.code.routes.findings import BASE, Request, allows
 from waypost.code.routes.patterns import EXACT, PARTLY, Tree, variants, without_origin
 
@@ -31,15 +30,15 @@ class Callers:
         roots = (found[0] for route in routes if (found := _API_ROOT.match(route.url)))
         self._roots = sorted({root[:end] for root in roots for end in (len(root), root.find("/", 1)) if end > 0})
 
-    def by_route(self, *, with_tests: bool) -> dict[int, list[Caller]]:
+    def by_route(self) -> dict[int, list[Caller]]:
         found: dict[int, list[Caller]] = {}
         declarations = {(route.path, route.line) for route in self._routes}
         for path, findings in sorted(self._linker.files.items()):
-            if findings.requests and (with_tests or role_of(path) != TEST):
-                declared = {(path, mount[3]) for mount in findings.mounts} | declarations
-                for request in sorted(findings.requests, key=lambda each: each[3]):
-                    caller = Caller(path, *request[3:5])
-                    for number in () if (path, caller.line) in declared else self._answering(path, request):
+            mounts = {mount[3] for mount in findings.mounts}
+            for request in sorted(findings.requests, key=lambda each: each[3]):
+                caller = Caller(path, request[3], request[4])
+                if caller.line not in mounts and (path, caller.line) not in declarations:
+                    for number in self._answering(path, request):
                         if caller not in found.setdefault(number, [])[-1:]:
                             found[number].append(caller)
         return found

@@ -8,6 +8,7 @@ from importlib import import_module
 
 from waypost.base.record import Record
 from waypost.base.syntax import ECMASCRIPT, language_of
+from waypost.code.roles import COPY, TEST, role_of
 from waypost.code.routes.findings import Findings
 
 TYPE_CHECKING = False
@@ -95,6 +96,12 @@ def candidates(index: Index) -> list[File]:
     for family, names in words.items():
         files |= {file.path: file for file in index.files_with(names) if _family(_language(file.path)) == family}
     return [files[path] for path in sorted(files)]
+
+
+def is_aside(path: str) -> bool:
+    """Whether a file is a test or vendored. In Next.js, the folders below `api` are only parts of a URL."""
+    role = role_of(re.sub(r"\b((?:app|pages)/api)/.*/(route\.\w+)$", r"\1/\2", path))
+    return role == TEST or (role == COPY and "generated" not in path)
 
 
 def extract(source: SourceFile, *, wanted: bool = False) -> dict[str, Any] | None:

@@ -12,12 +12,13 @@ from waypost.code.imports import DEFAULT
 from waypost.code.index.facts import facts
 from waypost.code.modules import Modules
 from waypost.code.routes.findings import RESULT, Findings
-from waypost.code.routes.frameworks import candidates, extract
+from waypost.code.routes.frameworks import extract
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from waypost.code.index.catalog import File
     from waypost.code.index.store import Index
 
 Place = tuple[str, str]
@@ -29,10 +30,10 @@ _HOLE = re.compile(r"\$\{([^{}]*)\}")
 
 
 class Linker:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, files: list[File]) -> None:
         self.index = index
         self._modules = Modules(index)
-        found = facts(index, "routes", candidates(index), extract)
+        found = facts(index, "routes", files, extract)
         self.files = {path: Findings(**each) for path, each in found.items() if each}
         """The files read so far. Following an import adds to them."""
         self._places: dict[Place, Place] = {}

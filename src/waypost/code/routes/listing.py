@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from waypost.base.budget import clamp, counted
+from waypost.base.budget import clamp
 from waypost.base.result import Listing, Result
 from waypost.code.routes.callers import Caller, Callers
 from waypost.code.routes.findings import ANY, METHODS, allows
+from waypost.code.routes.frameworks import candidates, is_aside
 from waypost.code.routes.linker import Linker
-from waypost.code.routes.mounting import MOST_PREFIXES, Mounting, Served, is_aside
+from waypost.code.routes.mounting import MOST_PREFIXES, Mounting, Served
 from waypost.code.routes.patterns import DIGITS, EXACT, ONE, Tree, normalised, variants, without_origin
 
 TYPE_CHECKING = False
@@ -41,30 +42,29 @@ class Route(Result):
 
 
 class Routes(Listing):
-    in_tests: int = 0
-    """How many more are declared in tests and vendored code."""
+    skipped_tests: bool = False
+    """Whether tests or vendored files that might declare routes were passed over."""
 
     def render(self) -> str:
-        aside = f"\n({counted(self.in_tests, 'route')} in tests and vendored code; --all lists them)"
-        return super().render() + aside * bool(self.in_tests)
+        hint = " Tests and vendored code were not read; --all reads them."
+        return super().render() + hint * (self.skipped_tests and not self.results)
 
 
 def routes(index: Index, query: str, *, with_all: bool, limit: int) -> Routes:
-    linker = Linker(index)
+    files = candidates(index)
+    wanted = [file for file in files if with_all or not is_aside(file.path)]
+    linker = Linker(index, wanted)
     mounting = Mounting(linker)
-    served = sorted(mounting.routes(), key=lambda route: is_aside(route.path))
-    kept = [route for route in served if with_all or not is_aside(route.path)]
-    tree = Tree([route.url for route in kept])
-    picked = _picked(query, kept, tree)
-    aside = served[len(kept) :]
-    in_tests = len(_picked(query, aside, Tree([route.url for route in aside])) if query else aside)
-    callers = Callers(linker, kept, tree).by_route(with_tests=with_all) if picked else {}
-    shown = [_route(linker, kept[number], callers.get(number, [])) for number in picked[: clamp(limit)]]
+    served = sorted(mounting.routes(), key=lambda route: with_all and is_aside(route.path))
+    tree = Tree([route.url for route in served])
+    picked = _picked(query, served, tree)
+    callers = Callers(linker, served, tree).by_route() if picked else {}
+    shown = [_route(linker, served[number], callers.get(number, [])) for number in picked[: clamp(limit)]]
     warnings = [
         f"{path} is too deeply nested to be read whole" for path, each in linker.files.items() if each.is_partial
     ]
     warnings += [f"{path} is mounted too deeply, or in over {MOST_PREFIXES} ways" for path in sorted(mounting.crowded)]
-    return Routes(shown, len(picked) - len(shown), _first_few(warnings), in_tests)
+    return Routes(shown, len(picked) - len(shown), _first_few(warnings), len(wanted) < len(files))
 
 
 def _picked(query: str, routes: list[Served], tree: Tree) -> list[int]:

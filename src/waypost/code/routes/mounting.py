@@ -6,8 +6,8 @@ import posixpath
 import re
 
 from waypost.base.record import Record
-from waypost.code.roles import COPY, TEST, role_of
 from waypost.code.routes.findings import API_ONLY, FORM, IF_ROUTER, INHERITABLE, UNLESS_MOUNTED, Endpoint, FolderMount
+from waypost.code.routes.frameworks import is_aside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,11 +34,6 @@ class _Edge(Record):
     replaces: bool
     path: str
     line: int
-
-
-def is_aside(path: str) -> bool:
-    """Whether a file is a test or a copy. In Next.js, the folders below `api` are only parts of a URL."""
-    return role_of(re.sub(r"\b((?:app|pages)/api)/.*/(route\.\w+)$", r"\1/\2", path)) in (TEST, COPY)
 
 
 class Mounting:

@@ -62,8 +62,9 @@ def _add(scope: Scope, call: Invocation, verbs: list[str], urls: list[str], hand
         handler = chain[-1]
     # A name alone proves little: `instance.post("/users", user)` is a request.
     is_function = bool(scope.bindings.symbol_of(handler))
-    is_named = call.receiver and re.search(r"(?i)(app|router|fastify)$", call.receiver.text()[-10:])
-    counts = SURE if is_named or (is_function and scope.is_router(call.receiver)) else IF_ROUTER
+    start = call.chain()[0].receiver
+    is_named = start and re.search(r"(?i)(app|router|fastify)$", start.text()[-10:])
+    counts = SURE if is_named or (is_function and scope.is_router(start)) else IF_ROUTER
     for url in urls:
         methods = [*map(method_named, verbs)]
         scope.found.add(scope.symbol(call.receiver), methods, url, call.line, scope.handler(handler), counts)
