@@ -135,6 +135,12 @@ def test_a_changed_prefix_shows_in_the_next_answer(repo):
         assert repo.json("routes")["results"][0]["url"] == f"{root}/a"
 
 
+def test_a_long_chain_keeps_its_prefix(repo):
+    chain = "".join(f"\n.get('/{n}', show)" for n in range(100))
+    repo.write("main.js", f"const api = express.Router(){chain}\nexpress().use('/api', api)\n")
+    assert [each["url"] for each in repo.json("routes")["results"]] == [f"/api/{n}" for n in range(100)]
+
+
 def test_circles_end(repo):
     repo.write("urls.py", "urlpatterns = [path('a/', include('a.urls')), path('', include('urls')), path('x', v)]")
     repo.write("a/urls.py", "urlpatterns = [path('back/', include('urls')), path('y', v)]")

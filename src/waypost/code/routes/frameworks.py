@@ -79,7 +79,9 @@ _FRAMEWORKS = (
         "RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping RestController",
     ),
     _Framework("spring.read_settings", ("",), "context-path", paths="*/resources/application.*"),
-    _Framework("laravel.read", ("php",), r"Route::|\$router->|withRouting|require.*\.php", "route router withRouting"),
+    _Framework(
+        "laravel.read", ("php",), r"Route::|\$router->|withRouting|require[^;]{1,200}\.php", "route router withRouting"
+    ),
     _Framework("rails.read", ("ruby",), paths="*config/routes.rb *config/routes/*.rb"),
     _Framework("rails.read_settings", ("ruby",), "api_only", paths="*config/application.rb"),
 )

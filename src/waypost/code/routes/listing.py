@@ -60,9 +60,7 @@ def routes(index: Index, query: str, *, with_all: bool, limit: int) -> Routes:
     picked = _picked(query, served, tree)
     callers = Callers(linker, served, tree).by_route() if picked else {}
     shown = [_route(linker, served[number], callers.get(number, [])) for number in picked[: clamp(limit)]]
-    warnings = [
-        f"{path} is too deeply nested to be read whole" for path, each in linker.files.items() if each.is_partial
-    ]
+    warnings = [f"{path} is too intricate to be read whole" for path, each in linker.files.items() if each.is_partial]
     warnings += [f"{path} is mounted too deeply, or in over {MOST_PREFIXES} ways" for path in sorted(mounting.crowded)]
     return Routes(shown, len(picked) - len(shown), _first_few(warnings), len(wanted) < len(files))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from waypost.base.syntax import line_of
 from waypost.code.invocations import bare, items
 
 TYPE_CHECKING = False
@@ -14,27 +15,30 @@ if TYPE_CHECKING:
 
     from waypost.code.routes.scope import Scope
 
-_MOST_ROWS = 20_000
+_MOST_WORK = 100_000
 
 
 def unroll(scope: Scope) -> None:
     """Replace what each loop's body declares with one copy for each element."""
     found = scope.found
-    for loop, variable, listed in _loops(scope) if found.mounts or found.endpoints else ():
-        listed, span = scope.written(listed), loop.range()
-        lines = range(span.start.line + 1, span.end.line + 2)
-        elements = items(listed) if listed.kind() in ("array", "list", "tuple") else []
-        mounts = [each for each in found.mounts if each[3] in lines] if elements else []
-        endpoints = [each for each in found.endpoints if each[3] in lines] if elements else []
-        if len(elements) * (len(mounts) + len(endpoints)) > _MOST_ROWS:
+    loops = _loops(scope) if found.mounts or found.endpoints else ()
+    written = [(loop, variable, scope.written(listed)) for loop, variable, listed in loops]
+    work = 0
+    for loop, variable, listed in (each for each in written if each[2].kind() in ("array", "list", "tuple")):
+        lines, elements = range(line_of(loop), loop.range().end.line + 2), items(listed)
+        mounts = [each for each in found.mounts if each[3] in lines]
+        endpoints = [each for each in found.endpoints if each[3] in lines]
+        work += len(found.mounts) + len(found.endpoints) + len(elements) * (len(mounts) + len(endpoints))
+        if work > _MOST_WORK:
             found.is_partial = True
-        elif mounts or endpoints:
-            found.mounts = [each for each in found.mounts if each[3] not in lines]
-            found.endpoints = [each for each in found.endpoints if each[3] not in lines]
-            for element in elements:
-                names = _names(scope, variable, element)
-                found.mounts += [(a, _filled(b, names), _renamed(c, names), d, e) for a, b, c, d, e in mounts]
-                found.endpoints += [(each[0], each[1], _filled(each[2], names), *each[3:]) for each in endpoints]
+            return
+        found.mounts = [each for each in found.mounts if each[3] not in lines]
+        found.endpoints = [each for each in found.endpoints if each[3] not in lines]
+        for names in (_names(scope, variable, element) for element in elements if mounts or endpoints):
+            for parent, prefix, child, line, replaces in mounts:
+                found.mount(parent, _filled(prefix, names), _renamed(child, names), line, replaces=replaces)
+            for router, method, url, line, handler, symbol, counts in endpoints:
+                found.add(router, [method], _filled(url, names), line, (handler, symbol), counts)
 
 
 def _loops(scope: Scope) -> Iterator[tuple[SgNode, SgNode, SgNode]]:

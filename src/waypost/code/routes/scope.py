@@ -45,6 +45,7 @@ class Scope:
         """Inner calls come first, so that a router is known before its uses in the same chain."""
         self.calls.sort(key=lambda call: call.node.range().end.index)
         self._noted: set[str] = set()
+        self._passed_on: dict[str, str] = {}
         self._note_names()
 
     def symbol(self, node: SgNode | None) -> str:
@@ -97,7 +98,9 @@ class Scope:
     def same(self, call: Invocation, value: SgNode | None) -> None:
         """Note that a call gives back this value."""
         if symbol := self.symbol(value):
-            self.found.aliases[self.symbol(call.node)] = symbol
+            result = self.symbol(call.node)
+            # Straight to the start of a chain, which may be longer than aliases are followed.
+            self.found.aliases[result] = self._passed_on[result] = self._passed_on.get(symbol, symbol)
 
     def is_router(self, node: SgNode | None) -> bool:
         """As far as this file tells: it is made or typed as one, or named like one."""

@@ -23,6 +23,7 @@ _WRAPPER = re.compile(r"(?i)fetch|request|ajax|axios|http|api|swr|client$|query$
 _BY_WORD = {"delete": "DELETE", "post": "POST", "update": "POST PUT PATCH", "mutat": "POST PUT PATCH DELETE"}
 _NO_CLIENT = re.compile(r"(?i)(map|cache|store|storage|params|headers|cookies?|routes|mock\w*|nock.*|rest)$")
 _BASE_OPTIONS = ("baseURL", "baseUrl", "prefixUrl")
+_DEEPEST_CHOICE = 5
 _TEMPLATE_TAG = re.compile(r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|<%[^<>]*%>")
 
 
@@ -58,10 +59,10 @@ def _read_request(scope: Scope, call: Invocation) -> None:
             scope.found.requests.append((client, method, url, call.line, text, call.name not in _BUILT_IN))
 
 
-def _branches(scope: Scope, node: SgNode | None) -> list[SgNode]:
+def _branches(scope: Scope, node: SgNode | None, depth: int = 0) -> list[SgNode]:
     """`a ? b : c` may be either."""
-    if node and (choice := scope.written(node)).kind() == "ternary_expression":
-        return [branch for each in items(choice)[1:] for branch in _branches(scope, bare(each))]
+    if node and depth < _DEEPEST_CHOICE and (choice := scope.written(node)).kind() == "ternary_expression":
+        return [branch for each in items(choice)[1:] for branch in _branches(scope, bare(each), depth + 1)]
     return [node] if node else []
 
 

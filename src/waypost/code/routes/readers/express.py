@@ -21,6 +21,7 @@ _MAKERS = frozenset({"express", "Router", "fastify", "Fastify", "require('expres
 _VERBS = frozenset({*map(str.lower, METHODS), "all"})
 _RETURN_RECEIVER = _VERBS | {"use", "register", "route", "withTypeProvider", "addHook"}
 _RETURN_ARGUMENT = frozenset({"fp", "fastifyPlugin"})
+_NAMED_ROUTER = re.compile(r"(?i)[\w$.]*(app|router|fastify)\s*\.\w+\s*[(<]")
 _DATA = frozenset({"object", "string", "template_string", "number", "true", "false", "null"})
 
 
@@ -40,8 +41,7 @@ def read(scope: Scope) -> None:
                 scope.found.mount(router, url, child, call.line)
         else:
             scope.same(call, call.receiver)
-            if _leads_to(scope, router, single_paths):
-                single_paths.add(scope.symbol(call.node))
+            if not single_paths.isdisjoint((router, scope.found.aliases.get(router))):
                 _add(scope, call, [call.name], [""], call.arguments[-1] if call.arguments else None)
             elif call.name in _READERS:
                 _READERS[call.name](scope, router, call)
@@ -51,10 +51,6 @@ def read(scope: Scope) -> None:
     unroll(scope)
 
 
-def _leads_to(scope: Scope, symbol: str, symbols: set[str]) -> bool:
-    return symbol in symbols or scope.found.aliases.get(symbol) in symbols
-
-
 def _add(scope: Scope, call: Invocation, verbs: list[str], urls: list[str], handler: SgNode | None) -> None:
     if handler is None or handler.kind() in _DATA:
         return
@@ -62,9 +58,8 @@ def _add(scope: Scope, call: Invocation, verbs: list[str], urls: list[str], hand
         handler = chain[-1]
     # A name alone proves little: `instance.post("/users", user)` is a request.
     is_function = bool(scope.bindings.symbol_of(handler))
-    start = call.chain()[0].receiver
-    is_named = start and re.search(r"(?i)(app|router|fastify)$", start.text()[-10:])
-    counts = SURE if is_named or (is_function and scope.is_router(start)) else IF_ROUTER
+    is_named = _NAMED_ROUTER.match(call.node.text()[:200])
+    counts = SURE if is_named or (is_function and scope.is_router(call.receiver)) else IF_ROUTER
     for url in urls:
         methods = [*map(method_named, verbs)]
         scope.found.add(scope.symbol(call.receiver), methods, url, call.line, scope.handler(handler), counts)

@@ -44,6 +44,8 @@ def read(scope: Scope) -> None:
                 found.mount(scope.symbol(call.receiver), _url(scope, url_node), view, call.line)
         elif call.name in _RULES:
             _read_rule(scope, call)
+        elif (decorator := as_invocation(call.node.field("function"))) and decorator.name in _DECORATORS:
+            _add(scope, decorator, scope.handler(call.argument(0)))
         else:
             scope.pass_routers(call)
     for function in scope.source.root.find_all(kind="function_definition", inside={"kind": "decorated_definition"}):

@@ -23,6 +23,7 @@ _PATTERN = re.compile(r"(?:(?P<method>[A-Z]+|\$\{[\w.]*Method\w+\})\s+)?(?:[\w-]
 
 
 def read(scope: Scope) -> None:
+    is_plain_http = not re.search("/chi|/mux", scope.source.text)
     for call in scope.calls:
         callee = call.node.field("function")
         if callee and _MAKER.fullmatch(callee.text()):
@@ -35,7 +36,7 @@ def read(scope: Scope) -> None:
         elif call.name in _GROUPS and call.receiver and call.arguments:
             _read_group(scope, call)
         elif call.name in _VERBS | _HANDLES | _METHOD_FIRST and call.receiver and len(call.arguments) > 1:
-            _read_route(scope, call)
+            _read_route(scope, call, is_plain_http)
         elif routers := scope.pass_routers(call):
             scope.same(call, routers[0])  # middleware gives back what it wraps
 
@@ -54,7 +55,7 @@ def _read_group(scope: Scope, call: Invocation) -> None:
         scope.found.mount(parent, "", f"{function}.0", call.line)
 
 
-def _read_route(scope: Scope, call: Invocation) -> None:
+def _read_route(scope: Scope, call: Invocation, is_plain_http: bool) -> None:
     found, router, handler = scope.found, scope.symbol(call.receiver), call.arguments[-1]
     written, verbs = call.arguments[0], [call.name]
     if call.name in _METHOD_FIRST or (call.name == "Handle" and len(call.arguments) > 2):
@@ -71,7 +72,7 @@ def _read_route(scope: Scope, call: Invocation) -> None:
         found.add(router, [], f"{url}/*", call.line, scope.handler(handler), UNLESS_MOUNTED)
     elif call.name in _HANDLES:
         # net/http hands the whole path to an inner mux, and a last slash takes in everything below.
-        is_subtree = url.endswith("/") and len(call.arguments) == 2 and not re.search("/chi|/mux", scope.source.text)
+        is_subtree = url.endswith("/") and len(call.arguments) == 2 and is_plain_http
         if methods == [ANY]:
             _mount(scope, router, "", handler, call.line)
         url = f"{url}*" if is_subtree and url != "//" else url.removesuffix("{$}")
