@@ -211,7 +211,11 @@ def test_express_routers(repo):
                   return orders;
                 }
             """,
-            "controller.js": "const show = catchAsync(async () => {});\nfunction drop() {}\nmodule.exports = { show, drop };",
+            "controller.js": """
+                const show = catchAsync(async () => {});
+                function drop() {}
+                module.exports = { show, drop };
+            """,
         },
     )
     members = {f"{method} /api/{name}/:id" for method in ("GET", "DELETE", "PUT") for name in ("users", "people")}

@@ -38,6 +38,7 @@ class _Framework(Record):
 
 
 _PYTHON = ("python",)
+_SCRIPTS = "*.[jt]s *.[jt]sx *.[cm][jt]s *.vue *.svelte"
 _FRAMEWORKS = (
     _Framework("django.read", _PYTHON, r"urlpatterns|django\.(conf\.)?urls\b", "urlpatterns"),
     _Framework("django.read_rest_framework", _PYTHON, r"(?i:viewset)|rest_framework", "DefaultRouter SimpleRouter"),
@@ -54,17 +55,17 @@ _FRAMEWORKS = (
         "express.read",
         ECMASCRIPT,
         r"[eE]xpress|[fF]astify|Router\(|\.(get|post|put|patch|delete|head|options|all|use|register|route)\s*[(<]",
-        "express fastify router app.use register route app.all",
+        paths=_SCRIPTS,
     ),
     _Framework("nextjs.read", ECMASCRIPT, paths="*app/*route.[jt]s* *pages/api[/.]*"),
     _Framework(
         "clients.read",
-        (*ECMASCRIPT, _MARKUP),
+        ECMASCRIPT,
         r"(?i)(fetch|axios|ajax|request|swr|api|http|json|beacon|source|socket|query|mutation|client|\b(ky|open|get|post"
         r"|put|patch|del|delete|head|options))\w{0,30}\s*[(<]|baseurl|prefixurl",
-        "fetch axios ajax ky ofetch useFetch useSWR getJSON XMLHttpRequest sendBeacon EventSource WebSocket "
-        "get post put patch delete del request api http import require await",
+        paths=_SCRIPTS,
     ),
+    _Framework("clients.read", (_MARKUP,), "<script", "fetch axios ajax getJSON XMLHttpRequest script.get script.post"),
     _Framework(
         "go.read",
         ("go",),
@@ -89,14 +90,11 @@ _FRAMEWORKS = (
 
 def candidates(index: Index) -> list[File]:
     """The files that may declare or call routes, found without reading any."""
-    files: dict[str, File] = {}
-    words: dict[str, list[str]] = {}
-    for each in _FRAMEWORKS:
-        files |= {file.path: file for glob in each.paths.split() for file in index.catalog.files_like(glob)}
-        for language in each.languages if each.words else ():
-            words.setdefault(_family(language), []).extend(each.words.split())
-    for family, names in words.items():
-        files |= {file.path: file for file in index.files_with(names) if _family(_language(file.path)) == family}
+    globs = {glob for each in _FRAMEWORKS for glob in each.paths.split()}
+    files = {file.path: file for glob in globs for file in index.catalog.files_like(glob)}
+    for language in {each.languages[0] for each in _FRAMEWORKS if each.words}:
+        words = [word for each in _FRAMEWORKS if language in each.languages for word in each.words.split()]
+        files |= {file.path: file for file in index.files_with(words) if _language(file.path) == language}
     return [files[path] for path in sorted(files)]
 
 
@@ -135,7 +133,7 @@ def _arguments(source: SourceFile, language: str, found: Findings) -> tuple[obje
 def _applies(framework: _Framework, language: str, source: SourceFile) -> bool:
     from fnmatch import fnmatchcase
 
-    if language not in framework.languages or (language == _MARKUP and "<script" not in source.text):
+    if language not in framework.languages:
         return False
     is_placed = not framework.paths or any(fnmatchcase(source.path, glob) for glob in framework.paths.split())
     return is_placed and re.search(framework.sign, source.text) is not None
@@ -149,7 +147,3 @@ def _reader(name: str) -> Any:
 
 def _language(path: str) -> str:
     return _MARKUP if path.endswith(_MARKUP_ENDINGS) else language_of(path)
-
-
-def _family(language: str) -> str:
-    return ECMASCRIPT[0] if language in (*ECMASCRIPT, _MARKUP) else language
