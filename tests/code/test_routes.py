@@ -86,6 +86,9 @@ def test_each_request_goes_to_the_route_that_would_answer_it(shop):
         "fetch('/api/users', options)": ["GET users", "POST users"],
         "fetch('https://other.example.com/api/users')": None,
         "fetch('/users/me')": None,
+        "fetch(`${config.get('url')}api/users`)": ["GET users"],
+        "http.get('users')": ["GET users"],
+        "config.get('users')": None,
         "cache.get('/api/users')": None,
         "// fetch('/api/users')": None,
     }

@@ -325,6 +325,7 @@ def test_rails_namespaces_and_resources(repo):
                   namespace :api do
                     resources :stories, only: %i[index show], concerns: :likeable, shallow: true do
                       collection { get :top }
+                      delete :destroy, on: :member
                       resources :comments, only: [:create, :destroy]
                     end
                     resource :profile, except: [:update, :destroy, :create]
@@ -343,6 +344,7 @@ def test_rails_namespaces_and_resources(repo):
         "GET /": "home#index",
         "GET /api/stories": "api/stories#index",
         "GET /api/stories/:id": "api/stories#show",
+        "DELETE /api/stories/:id": "api/stories#destroy",
         "GET /api/stories/top": "api/stories#top",
         "POST /api/stories/:id/like": "api/stories#like",
         "POST /api/stories/:story_id/comments": "api/comments#create",

@@ -50,23 +50,22 @@ class Callers:
         host, url = without_origin(self._linker.text(path, template))
         if unknown := _UNKNOWN_START.match(url):
             url = url[unknown.end() :]
-        if "/" not in url and not (url and may_have_base and template[0] != "$"):
+        if "/" not in url and not (url[:1].isalpha() and (unknown or not template.startswith("$"))):
             return []
         if may_have_base and not host:
             base = self._linker.text(path, f"${{{client}.{BASE}}}")
             if base := _UNKNOWN_START.sub("", without_origin(base)[1]):
-                return self._best(method, f"{base}/{url}")
+                return self._best(method, url, base)
         # A wrapper or a setting that cannot be followed is taken to supply the API's root, if nothing else fits.
         guesses = self._roots if unknown or (may_have_base and not host) else []
-        return self._best(method, url) or [number for root in guesses for number in self._best(method, f"{root}/{url}")]
+        return self._best(method, url) or [number for root in guesses for number in self._best(method, url, root)]
 
-    def _best(self, method: str, url: str) -> list[int]:
+    def _best(self, method: str, url: str, base: str = "") -> list[int]:
         """The most specific routes. One that shares no word with the URL would draw every stray request."""
-        fitting = {
-            number: rank
-            for segments in variants(url)[:1]
-            for number, rank in self._tree.matches(segments).items()
-            if allows(self._routes[number].method, method) and (EXACT in rank or PARTLY in rank or not rank)
-        }
+        fitting = {}
+        start = len(variants(base)[0])
+        for number, rank in self._tree.matches(variants(f"{base}/{url}")[0]).items():
+            if allows(self._routes[number].method, method) and min(rank[start:], default=EXACT) <= PARTLY:
+                fitting[number] = rank
         best = min(fitting.values(), default=None)
         return [number for number, rank in fitting.items() if rank == best]

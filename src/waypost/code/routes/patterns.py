@@ -46,7 +46,7 @@ def normalised(url: str) -> str:
             return f"(/{MANY if '...' in found[0] else ONE})"
         return MANY if found["many"] else DIGITS if found["digits"] else ONE
 
-    return re.split("[?#]", _PARAMETER.sub(mark, url[:2000]))[0]
+    return re.split("[?#]", re.sub(f"{ONE}+", ONE, _PARAMETER.sub(mark, url[:2000])))[0]
 
 
 def variants(url: str) -> list[list[str]]:

@@ -86,7 +86,7 @@ class Scope:
             last = call.arguments[-1] if call.arguments else None
             if call.name in ("as_view", "bind"):
                 node = call.receiver
-            elif last and self.symbol(last):
+            elif last and self.symbol(last) and all(literal(each) is None for each in call.arguments):
                 node = last
             else:
                 node = call.node.field("function")

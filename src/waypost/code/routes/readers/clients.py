@@ -54,7 +54,8 @@ def _read_request(scope: Scope, call: Invocation) -> None:
     client, method = scope.symbol(call.receiver or call.node.field("function")), method or _methods(call, options)
     for each in _branches(scope, _entry(target, "url") if target.kind() == "object" else target):
         url = _TEMPLATE_TAG.sub("${}", scope.template(each))
-        if "/" in url or (url != "${}" and (verb or url.startswith("${"))):
+        # `config.get("version")` is no request, though `http.get("version")` is.
+        if "/" in url or (url != "${}" and (url.startswith("${") or (verb and _WRAPPER.search(client)))):
             text = window(scope.source.lines[call.line - 1][:2000])
             scope.found.requests.append((client, method, url, call.line, text, call.name not in _BUILT_IN))
 

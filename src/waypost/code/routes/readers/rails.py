@@ -115,6 +115,7 @@ class _Reader:
             paths = [path]
         verbs = _names(call.keywords.get("via")) if call.name == "match" else [call.name.replace("root", "get")]
         start = place.resource.get(options.get("on", ""), place.path)
+        written = [each.text() for each in call.arguments]
         for path in paths:
             folder, _, last = path.strip("/").rpartition("/")
             controller, _, action = (literal(target) or "").rpartition("#")
@@ -122,7 +123,9 @@ class _Reader:
             handler = self._handler(place.module, controller, action or options.get("action") or last.replace("-", "_"))
             if target and literal(target) is None:
                 handler = (re.split(r"[\s({]", target.text())[0][:60], "")
-            url = start + rooted(options.get("path", path))
+            # `delete :destroy` on a member needs no more path than the member's.
+            is_plain = path in RAILS and path != "edit" and f":{path}" in written and start in place.resource.values()
+            url = start + rooted(options.get("path", "" if is_plain else path))
             self._found.add(FILE, [*map(method_named, verbs)], _tidy(url), call.line, handler)
 
     def _read_resource(self, name: str, call: Invocation, options: dict[str, str], place: _Place) -> None:
