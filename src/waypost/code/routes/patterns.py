@@ -17,13 +17,19 @@ ONE, DIGITS, MANY = "\x01", "\x02", "\x03"
 EXACT, PARTLY, PARAMETER, CATCH_ALL = range(4)
 """How a segment fits, best first."""
 
-_BRACED = r"\{[^{}/](?:[^{}]|\{[^{}]*\})*+\}"
-_PARAMETER = re.compile(
-    r"(?P<optional>/(?:\[\[[^\[\]]*\]\]|\{\w+\?\}|:\w+\?(?=/|$)))"
-    rf"|(?P<many><path:[^<>]*>|\{{(?:\w+(?::path|:\.[*+]|\.\.\.)|\*\w*)\}}|\[\.\.\.\w+\]|:\w+[*+]|(?<![\w*])\*+\w*)"
-    r"|(?P<digits><int:\w+>|\{\w+:(?:int|\[0-9\]\+|\\+d\+)\})"
-    rf"|[$#]?{_BRACED}|\{{\{{[^{{}}]*\}}\}}|<[^<>/]*>|\[\w+\]|(?<!\w):[A-Za-z_]\w*(?:\((?![/.])[^()]*\))?|%[sd](?![\da-fA-F])|\*"
-)
+_SPELLINGS = {
+    # /[[...slug]]  /{page?}  /:page?
+    "optional": r"/(?:\[\[[^\[\]]*\]\]|\{\w+\?\}|:\w+\?(?=/|$))",
+    # <path:p>  {p:path}  {p:.*}  {p...}  {*p}  [...p]  :p*  *p
+    "many": r"<path:[^<>]*>|\{(?:\w+(?::path|:\.[*+]|\.\.\.)|\*\w*)\}|\[\.\.\.\w+\]|:\w+[*+]|(?<![\w*])\*+\w*",
+    # <int:id>  {id:int}  {id:[0-9]+}
+    "digits": r"<int:\w+>|\{\w+:(?:int|\[0-9\]\+|\\+d\+)\}",
+    # {id}  ${id}  #{id}  {id:[a-z]{3}}  {{ id }}
+    "braced": r"[$#]?\{[^{}/](?:[^{}]|\{[^{}]*\})*+\}|\{\{[^{}]*\}\}",
+    # <id>  [id]  :id  :id(\w+)  %s
+    "other": r"<[^<>/]*>|\[\w+\]|(?<![\w}>]):[A-Za-z_]\w*(?:\((?![/.])[^()]*\))?|%[sd](?![\da-fA-F])|\*",
+}
+_PARAMETER = re.compile("|".join(f"(?P<{kind}>{spelling})" for kind, spelling in _SPELLINGS.items()))
 _OPTIONAL = re.compile(r"\(([^()]*)\)|\{([^{}]*)\}")
 _ORIGIN = re.compile(
     r"(?i)(?:[a-z]+:)?//(?P<host>[^/]*)|(?P<bare>localhost|[\d.]+(?=:)|[\w.-]+(?=:\d))(?::\d+)?(?=/|$)"
