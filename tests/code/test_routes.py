@@ -1,5 +1,7 @@
 """Asking for routes, their callers, and what must not count."""
 
+from textwrap import dedent
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -32,6 +34,21 @@ def page(page): ...
 def shop(repo):
     repo.write("api.py", API)
     return repo
+
+
+def listed(repo, files):
+    """Each route's method and URL, with its handler and where that is defined."""
+    for path, text in files.items():
+        repo.write(path, dedent(text).lstrip("\n"))
+    answer = repo.json("routes")
+    assert not answer["warnings"]
+    found = {f"{each['method']} {each['url']}": each for each in answer["results"]}
+    assert len(found) == len(answer["results"])
+    return found
+
+
+def defined_at(route):
+    return f"{route['handler_path']}:{route['handler_line']}"
 
 
 def handlers(repo, *query):
@@ -168,6 +185,7 @@ def test_broken_and_odd_files_leave_the_rest_alone(shop):
     shop.write("nested.js", "app.use(" + "express(\n" * 3000 + ")" * 3001)
     shop.write("config/routes.rb", "namespace :a do\n" * 2000 + "end\n" * 1999 + "resources\nget\nmount\nscope")
     shop.write("routes/web.php", b"<?php Route::get(); Route::resource('\xff'); Route::group(; Route::match([]);")
+    shop.write("brackets.js", "fetch('/api" + "(/a)" * 400 + "')")
     shop.write("a.go", "package a\nfunc f( { mux.HandleFunc( ; r.Group() }")
     shop.write("A.java", "@RestController @RequestMapping(value=) class { @GetMapping( void }")
     shop.write("crlf.py", "\ufeff" + API.replace("/api/", "/crlf/").replace("\n", "\r\n"))

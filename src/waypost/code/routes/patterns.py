@@ -58,12 +58,15 @@ def normalised(url: str) -> str:
 def variants(url: str) -> list[list[str]]:
     """The segments of a pattern, with and without each of its optional parts."""
     waiting, found = [normalised(url)], dict[str, None]()
-    while waiting and len(found) + len(waiting) <= _MOST_VARIANTS * 4:
+    forks = 0
+    while waiting:
         text = waiting.pop()
         if optional := _OPTIONAL.search(text):
             before, after = text[: optional.start()], text[optional.end() :]
-            inner = [optional[1] or optional[2] or "", ""]
-            waiting += [before + each + after for each in (inner if len(found) < _MOST_VARIANTS else inner[:1])]
+            if forks < _MOST_VARIANTS:
+                forks += 1
+                waiting.append(before + (optional[1] or optional[2] or "") + after)
+            waiting.append(before + after)
         else:
             found[text] = None
     return [[segment for segment in text.split("/") if segment][:_MOST_SEGMENTS] for text in found]
