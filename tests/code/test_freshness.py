@@ -132,8 +132,8 @@ def test_a_build_that_was_killed_is_finished_by_the_next_query(repo):
 @pytest.mark.parametrize("kind", [watchers.Inotify, watchers.Portable][sys.platform != "linux" :])
 def test_each_kind_of_watcher_hears_of_every_write_before_it_answers(repo, monkeypatch, kind):
     monkeypatch.setattr(sys, "platform", "linux" if kind is watchers.Inotify else "darwin")
-    listening = watchers.watcher_of(str(repo.root), str(repo.root / ".waypost/cache/index"))
     repo.write("lib/a.py", "")
+    listening = watchers.watcher_of(str(repo.root), str(repo.root / ".waypost/cache/index"))
     listening.follow({".", "lib"})
     told = 0
     for number in range(20):

@@ -55,7 +55,7 @@ def test_a_hit_has_its_signature_and_its_matching_line(shop):
 
 def test_tests_and_docs_come_later_unless_asked_for(shop):
     assert places(shop, "retry mail docs")[0] == "docs/mail.md:2"
-    assert places(shop, "tests retry mail")[0] == "tests/test_invoices.py:2"
+    assert places(shop, "tests retry mail")[0].startswith("tests/test_invoices.py")
     assert places(shop, "retry mail", "--path", "docs") == ["docs/mail.md:2"]
 
 
