@@ -43,6 +43,10 @@ def read_source(root: str, path: str, limit: int = LARGEST_FILE) -> Source:
             content = file.read()
     except OSError as error:
         return Source(version, skipped=f"unreadable ({error.strerror})")
+    return as_source(path, content, version)
+
+
+def as_source(path: str, content: bytes, version: int = UNSETTLED) -> Source:
     if b"\0" in content[:8000]:
         return Source(version, skipped=BINARY)
     text = (content.replace(b"\r\n", b"\n") if b"\r" in content else content).decode("utf-8-sig", "replace")

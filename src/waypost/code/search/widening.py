@@ -35,7 +35,7 @@ def senses_of(chunks: Fulltext, question: Question) -> list[Sense]:
         *((term, _COMPOUND) for term in question.compounds),
     ]:
         others = (
-            [(other, _SYNONYM) for other in _synonyms().get(term, ()) if other not in question.terms] if is_thin else []
+            [(other, _SYNONYM) for other in synonyms(term) if other not in question.terms] if is_thin else []
         )
         if not (others or rarity(term) or question.asks) and weight == 1:
             others = [(other, _CORRECTION) for other in _corrections(chunks, term)]
@@ -62,6 +62,10 @@ def _corrections(chunks: Fulltext, term: str) -> list[str]:
         each for each in chunks.terms_from("body", term[:2], _MOST_NEIGHBOURS) if abs(len(each) - len(term)) < 4
     ]
     return get_close_matches(term, neighbours, 1, 0.8)
+
+
+def synonyms(term: str) -> list[str]:
+    return list(_synonyms().get(term, ()))
 
 
 @cache

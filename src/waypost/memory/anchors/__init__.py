@@ -1,0 +1,1 @@
+"""Tying a claim to the statements that it rests on, and telling when they change."""

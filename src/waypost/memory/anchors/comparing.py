@@ -1,0 +1,149 @@
+"""Telling which changes to a definition bear on a claim."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import pairwise
+
+from waypost.code.index.terms import folded, stems
+from waypost.memory.anchors.anchor import Anchor
+from waypost.memory.anchors.document import Document
+from waypost.memory.anchors.locating import fingerprints, helpers_of, likeness, recalled
+from waypost.memory.anchors.statements import Statement
+from waypost.memory.anchors.tokens import is_literal, is_name, is_operator, is_prose, terms_of
+from waypost.memory.anchors.wording import Wording
+from waypost.memory.tree import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+Change = tuple[Statement | None, Statement | None]
+"""What was there, and what is."""
+
+_THE_SAME_STATEMENT = 0.45
+_CONDITIONS = ("if", "elif", "else", "unless", "while")
+_EXPORTING = ("prototype", "module", "exports", "default", "=", ".", "self")
+
+
+class Comparison:
+    def __init__(self, tree: Tree, anchor: Anchor, wording: Wording, document: Document, holder: str) -> None:
+        self._anchor, self._wording, self._document, self._holder = anchor, wording, document, holder
+        self._held = document.holders[holder]
+        self._says, self._given = recalled(anchor.says), recalled(anchor.given)
+        self._before = fingerprints(anchor)
+        known = {*self._before, *(each.fingerprint for each in self._says + self._given)}
+        self._new = [each for each in self._held if each.fingerprint not in known]
+        is_missing = not {each.fingerprint for each in self._says} <= {each.fingerprint for each in self._held}
+        self._helpers = helpers_of(tree, document, holder, self._new, anywhere=is_missing)
+        self._terms = wording.terms.keys() - (stems(anchor.symbol) if document.is_code else [])
+        self._tokens = {token for each in self._held for token in each.tokens}
+        self._terms_left = frozenset().union(*(each.terms for each in self._held + self._helpers))
+
+    def changes(self) -> list[Change]:
+        found = [(old, self._counterpart(old)) for old in self._says + self._given]
+        changed = [(old, now) for old, now in found if (self._differs(old, now) if now else self._is_missed(old))]
+        return [*changed, *self._reordered(), *((None, each) for each in self._additions([now for _, now in found]))]
+
+    def _counterpart(self, old: Statement) -> Statement | None:
+        same = [each for each in self._held + self._helpers if each.fingerprint == old.fingerprint]
+        same += [each for each in self._helpers if each.tokens == old.tokens]
+        if same:
+            return next((each for each in same if not self._reads_another_variable(old, each)), same[0])
+        was_header = len(self._before) > 1 and self._anchor.symbol.rpartition(".")[2] in old.tokens[:8] and old.fingerprint in self._before[:3]
+        if was_header and (header := next((each for each in self._new if each.is_header), None)):
+            return header
+        pool = [each for each in self._new + self._helpers if not each.is_header or len(self._held) == 1 or len(self._before) == 1]
+        best = max(pool, key=lambda each: likeness(old, each) + 0.05 * (each.holder == self._holder), default=None)
+        return best if best and likeness(old, best) >= _THE_SAME_STATEMENT else None
+
+    def _reads_another_variable(self, old: Statement, now: Statement) -> bool:
+        """Two statements of one shape differ by a rename only if the old name has gone."""
+        pairs = zip(old.tokens, now.tokens, strict=True) if len(old.tokens) == len(now.tokens) else ()
+        return now.holder == self._holder and any(was != token and was in now.locals() for was, token in pairs)
+
+    def _differs(self, old: Statement, now: Statement) -> bool:
+        """A statement that says what the claim says may hardly change. One that supports it may, but for its values."""
+        is_core = old in self._says or not self._says
+        if old.fingerprint == now.fingerprint:
+            return is_core and self._reads_another_variable(old, now)
+        lost, gained = self._difference(old, now)
+        if not lost and not gained:
+            is_rearranged = old.tokens != now.tokens and Counter(old.tokens) == Counter(now.tokens)
+            return is_core and (is_rearranged or not old.is_whole)
+        has_new_value = any(map(is_literal, gained))
+        if (_terms(lost) & self._terms) - (now.terms if is_core else self._terms_left):
+            return True
+        if has_new_value and any(map(is_literal, lost)):
+            return True
+        if any(map(is_operator, lost + gained)):
+            return is_core or _opens_with(old, _CONDITIONS)
+        if (_terms(gained) - old.terms) & self._terms:
+            return is_core
+        # Another parameter, or another argument, leaves true what was said of the rest.
+        is_signature = now.is_header and len(self._held) > 1
+        return is_core and not is_signature and (has_new_value or bool(lost and gained) or len(self._held) == 1)
+
+    def _difference(self, old: Statement, now: Statement) -> tuple[list[str], list[str]]:
+        """The tokens that went and came, apart from renames, the wording of messages and the way of exporting."""
+        was, has = Counter(old.tokens), Counter(now.tokens)
+        lost, gained = list((was - has).elements()), list((has - was).elements())
+        variables = (token for before, token in pairwise(["", *old.tokens]) if before != "." and token[0].islower())
+        renamed = {token for token in variables if token in lost and token not in self._tokens and not is_literal(token)}
+        new_names = now.locals().intersection(gained)
+        ignored = renamed | new_names if renamed and len(renamed) <= len(new_names) else set()
+        if any(map(is_prose, old.tokens)) and any(map(is_prose, now.tokens)):
+            ignored |= {token for token in lost + gained if self._only_fills_a_message(token)}
+        respelt = set(map(folded, filter(is_name, lost))) & set(map(folded, filter(is_name, gained)))
+        ignored |= {token for token in lost + gained if folded(token) in respelt}
+        if now.is_header:
+            ignored |= {*self._anchor.symbol.split("."), *self._holder.split("."), *_EXPORTING}
+        return [each for each in lost if each not in ignored], [each for each in gained if each not in ignored]
+
+    def _only_fills_a_message(self, token: str) -> bool:
+        is_telling = is_literal(token) or token[0].isupper() or token in self._wording.names
+        return token == "None" or not is_telling
+
+    def _is_missed(self, old: Statement) -> bool:
+        """A statement with no counterpart is no loss if it was rewritten, and all that the claim speaks of is left."""
+        if (old.terms & self._terms) - self._terms_left or not self._says:
+            return True
+        is_a_check = _opens_with(old, ("raise", *_CONDITIONS))
+        has_number = any(token[0].isdigit() and token not in self._tokens for token in old.tokens)
+        return not self._new or (old in self._says and (is_a_check or has_number))
+
+    def _reordered(self) -> list[Change]:
+        was = list(dict.fromkeys(each.fingerprint for each in self._says))
+        now = {each.fingerprint: each for each in self._held if each.fingerprint in was}
+        pairs = zip((each for each in was if each in now), now, strict=True) if self._wording.is_about_order else ()
+        return [(now[old], now[new]) for old, new in pairs if old != new][:1]
+
+    def _additions(self, counterparts: list[Statement | None]) -> Iterator[Statement]:
+        """New conditions, new code about the claim's subject, and new cases where the claim rules others out."""
+        kept = [each for each in counterparts[: len(self._says)] if each and each.holder == self._holder]
+        guards = {around for each in kept for around in each.ancestors()}
+        unchanged = [each for each in self._held if each not in self._new]
+        unsaid = self._terms.difference(*(each.terms for each in self._says + self._given + unchanged))
+        delegates = {each.holder.rpartition(".")[2] for each in counterparts if each and each.holder != self._holder}
+        for each in self._new if self._before and self._says else ():
+            if each in counterparts or each.is_import or each.is_header or not delegates.isdisjoint(each.tokens):
+                continue
+            is_a_guard = each in guards and _opens_with(each, _CONDITIONS)
+            if not self._document.is_code:
+                yield from [each] * self._wording.is_closed
+            elif is_a_guard or unsaid & _terms(t for t in each.tokens if not is_prose(t) and t not in _EXPORTING):
+                yield each
+            elif self._wording.is_exhaustive and any(_is_a_case_beside(each, other) for other in kept):
+                yield each
+
+
+def _is_a_case_beside(new: Statement, old: Statement) -> bool:
+    return new.parent is old.parent and likeness(new, old) >= _THE_SAME_STATEMENT
+
+
+def _opens_with(statement: Statement, keywords: tuple[str, ...]) -> bool:
+    return any(token in keywords for token in statement.tokens[:1])
+
+
+def _terms(tokens: Iterable[str]) -> set[str]:
+    return {term for token in tokens for term in terms_of(token)}

@@ -1,0 +1,136 @@
+"""The files that claims are checked against: the working tree, what is staged, or a commit."""
+
+from __future__ import annotations
+
+import os
+import time
+from zlib import crc32
+
+from waypost.base import scopes
+from waypost.base.project import Project
+from waypost.code.sources import UNSETTLED, as_source, read_source, settled_version
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+    from waypost.memory.anchors.document import Document
+
+STAGED = ":"
+EVERYTHING = "./"
+_ABSENT = -1
+_ASKED_ONE_BY_ONE = 2
+
+
+class Tree:
+    """It reads each file once, and notes what was looked at, so that a verdict can be kept until that changes."""
+
+    def __init__(self, project: Project, revision: str = "") -> None:
+        self.project, self.revision = project, revision
+        self.looked_at: set[str] = set()
+        """Files, and scopes with a `/` after them."""
+        self._began = time.time_ns()
+        self._versions: dict[str, int] = {}
+        self._texts: dict[str, str | None] = {}
+        self._documents: dict[str, Document | None] = {}
+        self._holders: dict[str, list[str]] = {}
+        self._files: set[str] | None = None
+        self._differing: set[str] | None = None
+
+    def exists(self, path: str) -> bool:
+        self.looked_at.add(path)
+        if self.revision and any(f"{each}/".startswith(f"{path}/") for each in self._not_as_on_disk()):
+            return bool(self.files([path]))
+        return self.version(path) != _ABSENT
+
+    def text(self, path: str) -> str | None:
+        """None for what is missing, is not text, may hold secrets, or lies behind a link."""
+        self.looked_at.add(path)
+        if path not in self._texts:
+            self.version(path)
+            if self.revision and path in self._not_as_on_disk():
+                stored = self._git("cat-file", "blob", f"{self.revision.rstrip(':')}:{path}")
+                source = as_source(path, os.fsencode(stored)) if path in self._all_files() else None
+            else:
+                source = read_source(self.project.root, path) if self.project.relative(path) == path else None
+            self._texts[path] = source.text if source and not source.skipped else None
+        return self._texts[path]
+
+    def document(self, path: str) -> Document | None:
+        """Its lines may be shown or committed, so an ignored file has none."""
+        from waypost.code.visible import visible_files
+        from waypost.memory.anchors.document import Document
+
+        text = self.text(path)
+        if path not in self._documents:
+            asks_one = self._files is None and len(self._documents) < _ASKED_ONE_BY_ONE and not self.revision
+            is_visible = text is not None and path in (visible_files(self.project, path) if asks_one else self._all_files())
+            self._documents[path] = Document(path, text or "") if is_visible else None
+        return self._documents[path]
+
+    def files(self, wanted: Sequence[str]) -> list[str]:
+        """The files in these scopes, or with none, all."""
+        self.looked_at.update([f"{scope}/" for scope in wanted] or [EVERYTHING])
+        found = (path for path in self._all_files() if not wanted or any(scopes.covers(each, path) for each in wanted))
+        return sorted(path for path in found if self.revision or self.version(path) != _ABSENT)
+
+    def holding(self, words: Iterable[str]) -> dict[str, list[str]]:
+        """The files in which each word stands. Git searches, since a hook must not wait for the code index."""
+        from waypost.base.git import about_files
+
+        self.looked_at.add(EVERYTHING)
+        wanted = list(words)
+        where = {"": "--untracked", STAGED: "--cached"}.get(self.revision, self.revision)
+        asked: dict[str, Callable[[], list[str]]] = {
+            word: about_files(self.project, "grep", "-IlzwF", "-e", word, where, "--")
+            for word in set(wanted) - self._holders.keys()
+        }
+        for word, answer in asked.items():
+            paths = (path.removeprefix(f"{where}:") for path in answer())
+            self._holders[word] = [path for path in paths if path in self._all_files()]
+        return {word: self._holders[word] for word in wanted}
+
+    def version(self, item: str) -> int:
+        """A number that changes when an item of `looked_at` does."""
+        if item not in self._versions:
+            self._versions[item] = self._scope_version(item[:-1]) if item.endswith("/") else self._file_version(item)
+        return self._versions[item]
+
+    def is_unchanged(self, versions: dict[str, int]) -> bool:
+        return all(self.version(item) == version != UNSETTLED for item, version in versions.items())
+
+    def _file_version(self, path: str) -> int:
+        try:
+            status = os.lstat(f"{self.project.root}/{path}")
+        except (OSError, ValueError):
+            return _ABSENT
+        return settled_version(status, self._began)
+
+    def _scope_version(self, scope: str) -> int:
+        paths = sorted(path for path in self._all_files() if scope == "." or scopes.covers(scope, path))
+        versions = list(map(self.version, paths))
+        return UNSETTLED if UNSETTLED in versions else crc32(ascii((paths, versions)).encode()) + 1
+
+    def _all_files(self) -> set[str]:
+        if self._files is None:
+            from waypost.code.visible import visible_files
+
+            listing = ("ls-files", "-z") if self.revision == STAGED else ("ls-tree", "-rz", "--name-only", self.revision)
+            stored = self.revision and self._git(*listing).split("\0")[:-1]
+            self._files = {path for path in stored if not path.startswith(".waypost/")} if self.revision else visible_files(self.project)
+        return self._files
+
+    def _not_as_on_disk(self) -> set[str]:
+        """The rest are read from the disk, which is far quicker than asking git for each."""
+        if self._differing is None:
+            from waypost.code.visible import visible_files
+
+            against = [] if self.revision == STAGED else [self.revision]
+            changed = self._git("diff", "--name-only", "--no-renames", "-z", *against, "--").split("\0")[:-1]
+            self._differing = {*changed, *(visible_files(self.project) - self._all_files())}
+        return self._differing
+
+    def _git(self, *arguments: str) -> str:
+        from waypost.base.git import git
+
+        return git(self.project, *arguments)
