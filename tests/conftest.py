@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.scratch import Repo
+from tests.scratch import Repo, Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
@@ -28,3 +28,11 @@ def repo(plain_repo):
     plain_repo.run("init", "--bare")
     plain_repo.commit("Add Waypost")
     return plain_repo
+
+
+@pytest.fixture
+def server(repo):
+    server = Server(repo)
+    yield server
+    server.process.communicate(timeout=20)
+    assert not repo.faults()

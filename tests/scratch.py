@@ -30,6 +30,7 @@ class Repo:
             "HOME": str(home),
             "LANG": "C.UTF-8",
             "WAYPOST_CALLER": "person",
+            "HF_HUB_OFFLINE": "1",
         }
 
     @classmethod
@@ -61,6 +62,10 @@ class Repo:
 
     def read(self, path):
         return (self.root / path).read_bytes().decode()
+
+    def replace(self, path, old, new):
+        assert old in self.read(path)
+        self.write(path, self.read(path).replace(old, new))
 
     def tree(self):
         """Every file outside `.git` and `.waypost`, with its bytes."""
@@ -95,6 +100,9 @@ class Repo:
 
     def remember(self, text, *options):
         return self.json("remember", text, *options)["id"]
+
+    def status_of(self, key):
+        return self.json("memory", "show", key)["status"]
 
     def faults(self):
         log = self.root / ".git/waypost/faults.log"
@@ -143,3 +151,19 @@ class Session:
 
     def stop(self, words=""):
         return self.hook("Stop", last_assistant_message=words)
+
+
+class Server:
+    """`waypost mcp`, called one request at a time so that a test can change files in between."""
+
+    def __init__(self, repo):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        self.process = subprocess.Popen([WAYPOST, "mcp"], cwd=repo.root, env=repo.env, **pipes)
+
+    def call(self, tool, **arguments):
+        keys = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
+        meta = {f"io.modelcontextprotocol/{key}": value for key, value in keys.items()}
+        params = {"name": tool, "arguments": arguments, "_meta": meta}
+        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())["result"]["content"][0]["text"]

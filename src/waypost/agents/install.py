@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from waypost.agents import git_hooks
 from waypost.agents.clients import CLIENTS, connections, context_block, context_part, launcher
 from waypost.agents.parts import Block, Part
 from waypost.agents.receipts import Receipts
@@ -30,7 +31,7 @@ _ALIASES = {"claude-code": "claude", "gemini-cli": "gemini", "copilot-cli": "cop
 class FileChange(Result):
     path: str
     action: str
-    """`created`, `updated`, `deleted`, `unchanged` or `skipped`."""
+    """`created`, `updated`, `deleted`, `unchanged`, `left` or `skipped`."""
     detail: str
 
     def render(self) -> str:
@@ -87,7 +88,8 @@ def init(project: Project, names: list[str] | None, uvx: str | None, *, dry_run:
                 _keep_receipt(receipts, draft, parts)
             _write(project, draft)
     steps = _next_steps(chosen, launch) if names != [] else []
-    return Report(list(map(_change, drafts)), 0, warnings, dry_run, stack, steps)
+    hooks = git_hooks.connect(project, launch, dry_run=dry_run) if chosen else []
+    return Report([*map(_change, drafts), *(FileChange(*each) for each in hooks)], 0, warnings, dry_run, stack, steps)
 
 
 def uninstall(project: Project, *, dry_run: bool) -> Report:
@@ -105,6 +107,7 @@ def uninstall(project: Project, *, dry_run: bool) -> Report:
             _delete(project, draft.path) if deleted else _write(project, draft)
             receipts.drop(draft.path)
         changes.append(FileChange(draft.path, "deleted", ", ".join(draft.purposes)) if deleted else _change(draft))
+    changes += [FileChange(*each) for each in git_hooks.connect(project, None, dry_run=dry_run)]
     if not dry_run:
         shutil.rmtree(os.path.join(project.folder, "cache"), ignore_errors=True)
         remove(os.path.join(project.root, STATUS_FILE))

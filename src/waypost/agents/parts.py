@@ -47,10 +47,15 @@ class Block(Part):
 
     body: str
     comment: str = "# {}"
+    name: str = "waypost"
 
     def added_to(self, text: str) -> str:
         newline = "\r\n" if "\r\n" in text else "\n"
-        lines = [self.comment.format("waypost:begin"), *self.body.split("\n"), self.comment.format("waypost:end")]
+        lines = [
+            self.comment.format(f"{self.name}:begin"),
+            *self.body.split("\n"),
+            self.comment.format(f"{self.name}:end"),
+        ]
         if span := self._span(text):
             return text[: span[0]] + newline.join(lines) + text[span[1] :]
         gap = "" if not text else newline if text.endswith("\n") else newline * 2
@@ -64,11 +69,11 @@ class Block(Part):
         return re.sub(r"(?<=\n)\r?\n\Z", "", before) + after
 
     def _span(self, text: str) -> tuple[int, int] | None:
-        begin, end = (self.comment.format(f"waypost:{edge}") for edge in ("begin", "end"))
+        begin, end = (self.comment.format(f"{self.name}:{edge}") for edge in ("begin", "end"))
         if begin not in text and end not in text:
             return None
         if text.count(begin) != 1 or text.count(end) != 1 or text.index(end) < text.index(begin):
-            raise Refused("its waypost:begin and waypost:end markers do not pair up")
+            raise Refused(f"its {self.name}:begin and {self.name}:end markers do not pair up")
         return text.index(begin), text.index(end) + len(end)
 
 

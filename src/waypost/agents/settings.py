@@ -53,4 +53,6 @@ def _value(key: str, typed: str) -> object:
     default = config.DEFAULTS[key]
     if isinstance(default, list):
         return [item.strip() for item in typed.split(",") if item.strip()]
+    if isinstance(default, bool):
+        return {"true": True, "false": False}.get(typed.lower(), typed)
     return int(typed) if isinstance(default, int) and typed.isdecimal() and len(typed) < 10 else typed

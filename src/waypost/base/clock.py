@@ -1,5 +1,6 @@
 """Times as people read them."""
 
+import re
 import time
 
 DAY = 86_400
@@ -11,6 +12,20 @@ def ago(moment: float) -> str:
         if seconds >= length:
             return f"{int(seconds // length)} {unit} ago"
     return "just now"
+
+
+def moment_of(date: str) -> float | None:
+    """A date in UTC with its year first, or its month spelt out. None for others, as `01/02/2027` has two readings."""
+    if found := re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?", date):
+        year, month, day, hour, minute, second = (int(each or 0) for each in found.groups())
+        is_real = year > 1970 and 0 < month < 13 and 0 < day < 32
+        return time.mktime((year, month, day, hour, minute, second, 0, 0, 0)) - time.timezone if is_real else None
+    for form in ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"):
+        try:
+            return moment_of(time.strftime("%Y-%m-%d", time.strptime(date.replace(",", ""), form)))
+        except ValueError:
+            continue
+    return None
 
 
 def stamp(moment: float) -> str:

@@ -22,6 +22,12 @@ DEFAULTS: dict[str, Any] = {
     "format": FORMAT,
     "journal.retention_days": 30,
     "agents.uvx": "",
+    "context.auto": False,
+    "context.budget": 4000,
+    "verify.timeout_seconds": 30,
+    "embeddings.provider": "local",
+    "embeddings.model": "",
+    "embeddings.url": "",
     "stack.languages": [],
     "stack.frameworks": [],
     "stack.databases": [],
@@ -33,7 +39,7 @@ DEFAULTS: dict[str, Any] = {
 }
 _STATED: dict[str, dict[str, Any]] = {}
 """By the file's text, for a server that checks it on every call."""
-_TYPE_NAMES = {int: "a whole number, 0 or more", str: "text in quotes", list: "a list of texts"}
+_TYPE_NAMES = {bool: "true or false", int: "a whole number, 0 or more", str: "text in quotes", list: "a list of texts"}
 
 
 def load(project: Project) -> dict[str, Any]:

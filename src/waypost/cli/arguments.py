@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 _LARGEST_INPUT = 64 * MEGABYTE
+_SHORT = {"ignore_case": ["-i"], "fixed": ["-F"]}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -70,6 +71,6 @@ def _add(parser: argparse.ArgumentParser, parameter: Parameter) -> None:
         options["action"] = "store_true"
     elif parameter.type is list:
         options |= {"action": "append", "help": f"{parameter.help} (may be repeated)"}
-    elif parameter.type is int:
-        options |= {"type": int, "metavar": "N", "help": f"{parameter.help} (default {parameter.default})"}
-    parser.add_argument(f"--{parameter.key.replace('_', '-')}", **options)
+    elif parameter.type in (int, float):
+        options |= {"type": parameter.type, "metavar": "N", "help": f"{parameter.help} (default {parameter.default})"}
+    parser.add_argument(*_SHORT.get(parameter.key, ()), f"--{parameter.key.replace('_', '-')}", **options)

@@ -9,13 +9,31 @@ DOORS = {
     "mcp": "Serve the Model Context Protocol on standard input and output.",
     "hook": "Take one event from a coding client: hook CLIENT EVENT < payload.json",
 }
+_ALONE = {"review": "Go through the proposals at a terminal, or: "}
 
 
 def overview(family: str = "") -> str:
-    """Every command by area, or those that start with one word."""
-    areas = {area: {name: load(name).summary for name in names} for area, names in AREAS.items()}
+    """Every command by area, with a line for each family. Or the commands of one family."""
+    if family in DOORS:
+        return f"usage: waypost {family}\n\n{DOORS[family]}"
     lines = [f"usage: waypost {family or 'COMMAND'} [ARGUMENTS] [--json]"]
-    for area, commands in (areas | {"Services": DOORS}).items():
-        listed = [f"  {name:<16}{summary}" for name, summary in commands.items() if family in ("", name.split()[0])]
-        lines += ["", area, *listed] if listed else []
+    for area, names in AREAS.items():
+        commands = (
+            {name: load(name).summary for name in names if name.split()[0] == family}
+            if family
+            else _grouped(list(names))
+        )
+        lines += ["", area, *_listed(commands)] if commands else []
+    lines += [] if family else ["", "Services", *_listed(DOORS)]
     return "\n".join([*lines, "", "`waypost COMMAND --help` has the arguments and an example."])
+
+
+def _grouped(names: list[str]) -> dict[str, str]:
+    families: dict[str, list[str]] = {}
+    for name in names:
+        families.setdefault(name.split()[0], []).extend(name.split()[1:])
+    return {name: _ALONE.get(name, "") + ", ".join(rest) or load(name).summary for name, rest in families.items()}
+
+
+def _listed(commands: dict[str, str]) -> list[str]:
+    return [f"  {name:<16}{summary}" for name, summary in commands.items()]

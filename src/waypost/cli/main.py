@@ -12,7 +12,7 @@ from waypost.base.caller import command_line_caller
 from waypost.base.errors import Refused, unknown
 from waypost.base.project import Project
 from waypost.base.record import plain
-from waypost.base.result import Result
+from waypost.base.result import Listing, Result
 from waypost.cli.arguments import parse
 from waypost.cli.progress import ProgressBar
 from waypost.operations.spec import Call, Operation
@@ -57,6 +57,11 @@ def _dispatch(words: list[str]) -> int:
         from waypost.cli.watch import watch
 
         return watch(Call(command_line_caller(), os.getcwd()), as_json="--json" in words)
+    if words == ["review"] and command_line_caller().is_person and sys.stdin.isatty() and sys.stdout.isatty():
+        from waypost.cli.review import review
+
+        return review(Call(command_line_caller(), os.getcwd()))
+    words = ["review", "list", *words[1:]] if words in (["review"], ["review", "--json"]) else words
     name = next((name for name in (" ".join(words[:2]), "".join(words[:1])) if name in NAMES), None)
     if name is None:
         return _explain(words)
@@ -70,7 +75,8 @@ def _dispatch(words: list[str]) -> int:
         return _write("Nothing was changed.")
     with progress:
         result = operation.run(call, arguments)
-    _write(json.dumps(plain(result), ensure_ascii=False) if as_json else result.render())
+    if text := json.dumps(plain(result), ensure_ascii=False) if as_json else result.render():
+        _write(text)
     if call.caller.client not in ("person", "script"):
         _note_context_use(name, call, result)
     gc.freeze()  # and so the interpreter does not collect on its way out either
@@ -96,7 +102,10 @@ def _explain(words: list[str]) -> int:
 def _confirmed(operation: Operation, call: Call, arguments: dict[str, Any]) -> bool:
     if not (call.caller.is_person and sys.stdin.isatty()):
         return True
-    _write(operation.run(call, arguments | {"dry_run": True}).render())
+    preview = operation.run(call, arguments | {"dry_run": True})
+    if isinstance(preview, Listing) and not preview.results:
+        return True
+    _write(preview.render())
     try:
         return input("Go ahead? [Y/n] ").strip().lower() in ("", "y", "yes")
     except EOFError:

@@ -25,7 +25,7 @@ class ProgressBar:
 
             columns = (*Progress.get_default_columns(), MofNCompleteColumn())
             self._bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-            self._task = self._bar.add_task("Indexing")
+            self._task = self._bar.add_task("Indexing", total=total)
             self._bar.start()
         self._bar.update(self._task, completed=done, total=total)
         if done == total:

@@ -57,7 +57,7 @@ def brief_of(
             branch = project.branch() if any(other.id == task.id for other in tasks) else task.branch
             parts = sections.of_task(task, changes, branch, own=own and chosen is not None)
     touched = [change.path for change in changes.files[:_MOST_FILES]] + (task.read[::-1] if task else [])
-    parts += sections.of_knowledge(library, touched)
+    parts += sections.of_knowledge(library, touched, f"{task.request} {task.goal}" if task else "")
     parts += sections.of_other_tasks(others, None if tasks else _latest_elsewhere(board))
     still_open = [other.id for other in others if other.summary is None]
     return Brief(fit(parts, LIMIT), task, changes.files, still_open)

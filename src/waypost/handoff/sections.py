@@ -9,7 +9,10 @@ from waypost.clients.events import title_of
 from waypost.handoff import prompts
 from waypost.handoff.changes import Changes
 from waypost.handoff.task import Task
-from waypost.memory.library import Found, Library
+from waypost.memory.library import Library
+from waypost.memory.scratch import notes
+from waypost.memory.shown import Found
+from waypost.memory.volunteering import helpful_kinds, volunteered
 
 _WHOLE_TASK = "waypost resume --json"
 _USUAL_FOLLOW_UPS = 1500
@@ -38,8 +41,13 @@ def looks_finished(task: Task) -> Section:
     return Section("Waypost: the last task here looks finished.", [line], 300)
 
 
-def of_knowledge(library: Library, paths: list[str]) -> list[Section]:
+def of_knowledge(library: Library, paths: list[str], request: str) -> list[Section]:
     guardrails, memories = library.bearing_on(paths, with_unscoped_guardrails=True)
+    kinds, known = helpful_kinds(request), {each.id for each in guardrails.memories + memories.memories}
+    memories.memories.sort(key=lambda each: each.kind not in kinds)
+    matching = volunteered(library, request)
+    matching.memories = [each for each in matching.memories if each.id not in known]
+    scratch = [f"- {one_line(note.text, 160)}" for note in notes(library.project)]
     pages = library.pages()
     rules = [page.text for page in pages if page.name == "rules" and page.text]
     listed = [f"- {page.name}: {page.summary}" for page in pages if page.name != "rules"]
@@ -47,6 +55,8 @@ def of_knowledge(library: Library, paths: list[str]) -> list[Section]:
     return [
         _memories("Guardrails:", guardrails, 300, "waypost memory list --kind guardrail", claim=5),
         _memories("Known about these files:", memories, 420, "waypost recall --path FILE", claim=0),
+        _memories("Known about this task:", matching, 70, "waypost recall WORDS", claim=1),
+        Section("Scratch notes (unreviewed):", scratch, 70, "waypost scratch", claim=1),
         Section("Rules (.waypost/pages/rules.md):", rules, 250, "waypost page rules", claim=2),
         Section("Pages (waypost page NAME):", listed, 150, "waypost page", claim=1),
         Section("Unreadable, so left out:", broken, 170, "waypost doctor"),

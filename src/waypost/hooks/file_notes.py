@@ -1,4 +1,4 @@
-"""What the team knows about a file, told once, when the agent first touches it."""
+"""What the team knows about a file or a task, told once, when the agent first comes to it."""
 
 from __future__ import annotations
 
@@ -6,17 +6,30 @@ from waypost.base import scopes
 from waypost.base.budget import Section, fit, one_line
 from waypost.base.project import Project
 from waypost.hooks.markers import Markers
-from waypost.memory.library import Found, Library
+from waypost.memory.library import Library
+from waypost.memory.shown import Found, Memory
+from waypost.memory.verdict import DOUBTFUL
+from waypost.memory.volunteering import volunteered
 
 _LIMIT = 3_000
 _MOST_PAGES = 3
 
 
-def notes_on(project: Project, paths: list[str], markers: Markers) -> str:
+def notes_on(project: Project, paths: list[str], markers: Markers, *, is_edit: bool) -> str:
     library = Library(project)
     guardrails, memories = library.bearing_on(paths)
     files, first = one_line(", ".join(paths), 120), one_line(paths[0], 120)
+    doubts = Found([each for each in memories.memories if is_edit and each.status in DOUBTFUL], 0)
+    memories.memories = [each for each in memories.memories if each not in doubts.memories]
+    advice = "If that was meant, propose `waypost memory edit ID TEXT` or `memory confirm ID`."
     sections = [
+        _untold(
+            f"Waypost: after this edit, these memories are in doubt. {advice}",
+            doubts,
+            markers,
+            "waypost verify",
+            claim=3,
+        ),
         _untold(f"Waypost guardrails for {files}:", guardrails, markers, f"waypost recall --path {first}", claim=2),
         _untold(f"Waypost knows about {files}:", memories, markers, f"waypost recall --path {first}", claim=0),
     ]
@@ -33,10 +46,25 @@ def notes_on(project: Project, paths: list[str], markers: Markers) -> str:
     return fit([*sections, Section("More pages apply:", more, 200, "waypost page")], _LIMIT)
 
 
+def notes_for(project: Project, prompt: str, markers: Markers) -> str:
+    found = volunteered(Library(project, thorough=False), prompt)
+    return fit([_untold("Waypost knows about this task:", found, markers, "waypost recall WORDS", claim=0)], _LIMIT)
+
+
 def _untold(title: str, found: Found, markers: Markers, rest: str, claim: int) -> Section:
-    lines = [line for line in found.lines if not markers.has(f"told {line}")]
-    section = Section(title, lines, 900, rest, claim, omitted=found.omitted)
+    untold = {_line(each): name for each in found.memories if not markers.has(name := _marker(each))}
+    section = Section(title, list(untold), 900, rest, claim, omitted=found.omitted)
     # What does not fit stays untold, so that it can come with the next file that it applies to.
     shown = section.render(_LIMIT // 2 if claim else section.share)
-    section.items = [line for line in lines if line not in shown or markers.claim(f"told {line}")]
+    section.items = [line for line, name in untold.items() if line not in shown or markers.claim(name)]
     return section
+
+
+def _line(memory: Memory) -> str:
+    is_doubtful = memory.status in DOUBTFUL
+    return f"- {f'{memory.id} ' * is_doubtful}{memory.as_fact(300)}{memory.indented_diff(4)}"
+
+
+def _marker(memory: Memory) -> str:
+    """A memory is told again when a doubt arises or changes, and not when its line number does."""
+    return f"told {memory.id} {memory.text} {(memory.status, memory.diff) if memory.status in DOUBTFUL else ''}"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from waypost.base.files import names_in
+import os
+
+from waypost.base.files import names_in, version_of
 from waypost.base.project import Project
 from waypost.clients.events import Event
 from waypost.clients.gauges import context_use
@@ -45,14 +47,22 @@ def _after_tool(project: Project, hook: Hook, event: Event) -> dict[str, str]:
 
         told = turns.after_compaction(project, hook)
     editions = {path: edition_covering(project, path) for path in event.paths}
-    fresh = {path: f"told {edition} {path}" for path, edition in editions.items() if edition}
+    fresh = {path: f"told {edition} {_version(project, path)} {path}" for path, edition in editions.items() if edition}
     if paths := [path for path, marker in fresh.items() if not markers.has(marker)]:
         from waypost.hooks.file_notes import notes_on
 
-        told["file notes"] = notes_on(project, paths, markers)
+        told["file notes"] = notes_on(project, paths, markers, is_edit=event.kind == "edit")
         for path in paths:
             markers.claim(fresh[path])
     return told
+
+
+def _version(project: Project, path: str) -> int:
+    """A file that has changed may have put its memories in doubt."""
+    try:
+        return version_of(os.lstat(os.path.join(project.root, path)))
+    except OSError:
+        return 0
 
 
 def _was_compacted(hook: Hook, markers: Markers) -> bool:

@@ -10,6 +10,7 @@ from waypost.handoff import prompts
 from waypost.handoff.brief import Brief, brief_of, publish
 from waypost.handoff.choosing import continued_by
 from waypost.handoff.opening import open_board
+from waypost.hooks.file_notes import notes_for
 from waypost.hooks.markers import Markers
 from waypost.journal.queue import record
 
@@ -57,7 +58,7 @@ def _on_prompt(project: Project, hook: Hook, event: Event, markers: Markers) -> 
     if markers.take("compacted"):
         return after_compaction(project, hook)
     if prompts.continuation(event.text) is None and not prompts.agrees(event.text):
-        return {}
+        return {"task notes": notes_for(project, event.text, markers)}
     board = open_board(project, transcripts=True, skip=hook.session)
     task = continued_by(board, event.text, board.task_of(hook.session), project.worktree, project.branch())
     if not task or task.sessions[-1:] == [hook.session]:

@@ -24,7 +24,7 @@ from waypost.mcp.warmth import keep_warm
 from waypost.operations.spec import Call
 
 _HOOK_WINDOW = 120
-_LOOKUPS = ("search", "refs", "symbols")
+_LOOKUPS = ("search", "refs", "symbols", "recall")
 _MOST_UNWRITTEN = 100
 
 
@@ -43,7 +43,7 @@ class Conversation:
         try:
             if not is_lookup or len(self._unwritten) > _MOST_UNWRITTEN:
                 self.write_journal()
-            if project and (is_lookup or project.is_set_up()):
+            if project and (tool in ("search", "refs") or project.is_set_up()):
                 keep_warm(project)
             notice = self._greet(project, caller, tool) if project else ""
             text, failed = notice + answer(Call(caller, self._cwd, found=project), tool, arguments), False
@@ -59,7 +59,7 @@ class Conversation:
         return text, failed
 
     def write_journal(self) -> None:
-        """Writing an entry takes as long as a look-up in the code, so those entries wait for a quiet moment."""
+        """Writing an entry takes as long as a look-up, so those entries wait for a quiet moment."""
         while self._unwritten:
             with suppress(OSError):  # a full disk must not turn an answer into a failure
                 self._journal(*self._unwritten.pop(0))

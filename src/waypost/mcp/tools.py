@@ -16,6 +16,7 @@ LISTED = ("resume", "checkpoint", "recall", "propose", "search", "symbols", "ref
 _JSON_TYPES: dict[type, dict[str, Any]] = {
     str: {"type": "string"},
     int: {"type": "integer"},
+    float: {"type": "number"},
     bool: {"type": "boolean"},
     list: {"type": "array", "items": {"type": "string"}},
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import marshal
 import os
+from zlib import adler32, crc32
 
 import apsw
 
@@ -17,12 +18,16 @@ from waypost.memory import scope_table
 from waypost.memory.claim import Claim, parse_claim
 from waypost.memory.pages import LONGEST_PAGE, Page, parse_page
 
-_NAME = "memory-1.db"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_NAME = "memory-2.db"
 _SCHEMA = (
     """
     CREATE TABLE files (
         row INTEGER PRIMARY KEY, file TEXT NOT NULL UNIQUE, type TEXT NOT NULL,
-        id TEXT, kind TEXT, gist TEXT, scoped INTEGER, content TEXT NOT NULL
+        id TEXT, kind TEXT, gist TEXT, scoped INTEGER, supersedes TEXT, digest INTEGER, content TEXT NOT NULL
     );
     CREATE INDEX files_by_type ON files (type, kind, scoped);
     CREATE INDEX files_by_id ON files (id);
@@ -31,9 +36,16 @@ _SCHEMA = (
     CREATE INDEX scopes_by_row ON scopes (row);
     CREATE VIRTUAL TABLE words USING fts5(text, paths, content='', contentless_delete=1, tokenize='porter unicode61');
     CREATE TABLE folders (folder TEXT PRIMARY KEY, listing BLOB NOT NULL);
+    CREATE INDEX successors ON files (supersedes) WHERE supersedes != '';
+    CREATE TABLE marks (name TEXT PRIMARY KEY, value NOT NULL);
+    CREATE TABLE verdicts (key TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE vectors (model TEXT, digest INTEGER, vector BLOB NOT NULL, UNIQUE (model, digest));
+    CREATE TABLE uses (id TEXT PRIMARY KEY, count INTEGER NOT NULL);
+    CREATE TABLE misses (query TEXT PRIMARY KEY, count INTEGER NOT NULL, at REAL NOT NULL);
     """,
 )
 _PATIENCE = 10.0
+CLAIMS_AND_VECTORS = "FROM files LEFT JOIN vectors ON model = ?1 AND vectors.digest = files.digest WHERE type = 'claim'"
 
 
 def open_cache(project: Project, *, thorough: bool) -> apsw.Connection:
@@ -90,11 +102,28 @@ def take_in(project: Project, cache: apsw.Connection, claims: list[Claim]) -> No
 
 
 def _store(project: Project, cache: apsw.Connection, stamp: str, listings: dict[str, bytes]) -> None:
-    cache.execute("DELETE FROM folders")
+    _hide_superseded(cache)
+    cache.execute("REPLACE INTO marks VALUES ('edition', random()); DELETE FROM folders")
     cache.executemany("INSERT INTO folders VALUES (?, ?)", list(listings.items()))
+    _write_scopes(project, cache, stamp)
+
+
+def _write_scopes(project: Project, cache: apsw.Connection, stamp: str) -> None:
     if cache.filename:
         named = db.rows(cache, "SELECT DISTINCT is_glob, scope FROM scopes")
         scope_table.write_table(project, stamp, (scope for _, scope in named))
+
+
+def _hide_superseded(cache: apsw.Connection) -> None:
+    """A memory's file stays as it is when another replaces it, so that branches merge."""
+    replaced = "id IN (SELECT supersedes FROM files WHERE supersedes != '' AND supersedes != id)"
+    for (row,) in db.rows(
+        cache, f"UPDATE files SET type = 'superseded' WHERE {replaced} AND +type = 'claim' RETURNING row"
+    ):
+        cache.execute("DELETE FROM words WHERE rowid = ?", (row,))
+    restored = f"UPDATE files SET type = 'claim' WHERE type = 'superseded' AND NOT {replaced} RETURNING row, content"
+    for row, content in db.rows(cache, restored):
+        _add_words(cache, row, Claim(**json.loads(content)))
 
 
 def _known(cache: apsw.Connection) -> dict[str, bytes]:
@@ -141,18 +170,39 @@ def _read(project: Project, file: str) -> Claim | Page | Refused:
 
 
 def _add(cache: apsw.Connection, file: str, item: Claim | Page | Refused) -> None:
-    insert = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
     if isinstance(item, Refused):
-        cache.execute(insert, (_storable(file), "broken", None, None, None, None, json.dumps(str(item))))
+        broken = "INSERT INTO files (file, type, content) VALUES (?, 'broken', ?)"
+        cache.execute(broken, (_storable(file), json.dumps(str(item))))
         return
-    columns = ("claim", item.id, item.kind, item.gist) if isinstance(item, Claim) else ("page", item.name, None, None)
-    cache.execute(insert, (_storable(file), *columns, bool(item.paths), json.dumps(vars(item))))
+    content = json.dumps({key: value for key, value in vars(item).items() if value or key in ("text", "paths")})
+    if isinstance(item, Claim):
+        digest = crc32(item.text.encode(errors="replace")) << 24 | adler32(item.text.encode(errors="replace")) >> 8
+        places, columns = item.places, ("claim", item.id, item.kind, item.gist, item.supersedes, digest)
+    else:
+        places, columns = item.paths, ("page", item.name, "", "", "", 0)
+    insert = (
+        "INSERT INTO files (file, type, id, kind, gist, supersedes, digest, scoped, content) VALUES (?,?,?,?,?,?,?,?,?)"
+    )
+    cache.execute(insert, (_storable(file), *columns, bool(places), content))
     row = cache.last_insert_rowid()
-    for path in item.paths:
+    for path in places:
         cache.execute("INSERT OR IGNORE INTO scopes VALUES (?, ?, ?)", (scopes.is_glob(path), path, row))
     if isinstance(item, Claim):
-        words = (row, searchable(item.text), searchable(" ".join(item.paths)))
-        cache.execute("INSERT INTO words (rowid, text, paths) VALUES (?, ?, ?)", words)
+        _add_words(cache, row, item)
+
+
+def _add_words(cache: apsw.Connection, row: int, claim: Claim) -> None:
+    words = (row, searchable(claim.text), searchable(" ".join(claim.places)))
+    cache.execute("INSERT INTO words (rowid, text, paths) VALUES (?, ?, ?)", words)
+
+
+def follow(project: Project, cache: apsw.Connection, key: str, paths: Iterable[str]) -> None:
+    """Let a memory apply to the files that its code has moved to."""
+    before = cache.total_changes()
+    for path in paths:
+        cache.execute("INSERT OR IGNORE INTO scopes SELECT 0, ?, row FROM files WHERE id = ?", (path, key))
+    if cache.total_changes() != before:
+        _write_scopes(project, cache, scope_table.stamp_in_table(project))
 
 
 def _drop(cache: apsw.Connection, file: str) -> None:

@@ -7,16 +7,19 @@ import re
 import time
 
 from waypost.base import scopes
-from waypost.base.clock import stamp
+from waypost.base.clock import moment_of, stamp
 from waypost.base.errors import Refused, unknown
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.base.redact import printable, secret_in
 from waypost.memory import frontmatter
+from waypost.memory.anchors.anchor import Anchor
+from waypost.memory.evidence import checked_evidence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
 KINDS = ("decision", "convention", "gotcha", "failed-approach", "invariant", "architecture", "guardrail", "procedure")
 LEVELS = ("never", "ask-first", "always")
@@ -32,6 +35,15 @@ class Claim(Record):
     author: str = ""
     """`person`, or the client of the agent that proposed it."""
     created: str = ""
+    confirmed: str = ""
+    pinned: bool = False
+    refuted: str = ""
+    """Why a person retired it."""
+    supersedes: str = ""
+    evidence: list[dict[str, str]] = []
+    anchors: list[dict[str, Any]] = []
+    earlier: list[dict[str, Any]] = []
+    """The anchors that were accepted before, the latest first, so that a revert still verifies."""
 
     @property
     def file(self) -> str:
@@ -42,11 +54,17 @@ class Claim(Record):
     @property
     def gist(self) -> str:
         """Equal for exact duplicates."""
-        return "\n".join([self.kind, self.level, " ".join(self.text.split()), *sorted(self.paths)])
+        return "\n".join(
+            [self.kind, self.level, " ".join(self.text.split()), *sorted(self.paths), *map(str, self.evidence)]
+        )
 
     def to_markdown(self) -> str:
-        names = ("id", "kind", "level", "paths", "author", "created")
-        return frontmatter.join({name: getattr(self, name) for name in names}, self.text)
+        return frontmatter.join({name: getattr(self, name) for name in self._fields if name != "text"}, self.text)
+
+    @property
+    def places(self) -> list[str]:
+        """Its paths, and the files that it is anchored in."""
+        return list(dict.fromkeys([*self.paths, *(anchor["path"] for anchor in self.anchors)]))
 
 
 def new_claim(text: str, kind: str, paths: list[str], level: str, author: str) -> Claim:
@@ -100,7 +118,44 @@ def parse_claim(markdown: str, name: str) -> Claim:
         raise Refused(f"{name}: {error}") from None
     key = stated.get("id") or (file[:10] if re.match(r"[\da-f]{10}-", file) else file[:-3])
     paths = frontmatter.paths_in(fields, name)
-    return Claim(key.lower(), kind, printable(text), paths, level, stated.get("author", ""), stated.get("created", ""))
+    claim = Claim(key.lower(), kind, printable(text), paths, level, stated.get("author", ""))
+    try:
+        claim.created, claim.confirmed = (_date(key, stated.get(key, "")) for key in ("created", "confirmed"))
+        claim.evidence = [checked_evidence(each) for each in _entries(fields, "evidence")]
+        claim.anchors = _anchors(fields)
+        claim.earlier = [{"anchors": _anchors(each)} for each in _entries(fields, "earlier")]
+    except Refused as error:
+        raise Refused(f"{name}: {error}") from None
+    claim.pinned = stated.get("pinned", "").lower() in ("true", "yes", "on", "1")
+    claim.refuted = "" if stated.get("refuted", "").lower() in ("false", "no") else printable(stated.get("refuted", ""))
+    claim.supersedes = stated.get("supersedes", "").lower()
+    return claim
+
+
+def _date(key: str, date: str) -> str:
+    if date and (moment := moment_of(date)) is not None:
+        return stamp(moment)
+    if date:
+        raise Refused(f"'{key}' is not a date with one reading. Write it as 2027-01-31.")
+    return ""
+
+
+def _entries(fields: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    given = fields.get(key) or []
+    entries = [given] if isinstance(given, dict) else given
+    if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
+        raise Refused(f"'{key}' must be a list of '- key: value' entries.")
+    return [{str(name).lower(): value for name, value in each.items()} for each in entries]
+
+
+def _anchors(fields: dict[str, Any]) -> list[dict[str, Any]]:
+    anchors = [{key: each[key] for key in Anchor._fields if each.get(key)} for each in _entries(fields, "anchors")]
+    for each in anchors:
+        lists = [each.get(key, []) for key in ("says", "given", "names")]
+        texts = [each.get("path"), *(each.get(key, "") for key in ("symbol", "statements", "file"))]
+        if not all(isinstance(one, list) for one in lists) or not all(isinstance(t, str) for t in sum(lists, texts)):
+            raise Refused("an anchor is damaged. Delete the 'anchors' lines, then run `waypost memory confirm`.")
+    return anchors
 
 
 def _level(given: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 
 from waypost.base import scopes
 from waypost.base.errors import Refused
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 _MOST_BRACKETS = 1000
+_ONE_A_LINE = ("says", "given")
+_QUOTED = r'(?m)^[ -]*(?:\w+: )?"(?:[^"\\\n]|\\.)*+"$'
 
 
 def split(text: str, name: str) -> tuple[dict[str, Any], str]:
@@ -32,10 +35,32 @@ def split(text: str, name: str) -> tuple[dict[str, Any], str]:
     return fields, "\n".join(lines[fences[1] + 1 :]).strip()
 
 
-def join(fields: dict[str, str | list[str]], body: str) -> str:
+def join(fields: dict[str, Any], body: str) -> str:
     """JSON is valid YAML, so writing needs no YAML library and no text can turn into syntax."""
-    stated = [f"{key}: {_scalar(value)}\n" for key, value in fields.items() if value]
-    return f"---\nformat: {FORMAT}\n{''.join(stated)}---\n{body}\n"
+    return "\n".join(["---", f"format: {FORMAT}", *_lines(fields), "---", body, ""])
+
+
+def updated(text: str, changes: dict[str, Any]) -> str:
+    """The text with these fields set, or dropped if empty. The rest stays as it was typed, comments included."""
+    found = re.match(r"(\s*---[ \t]*\n)((?:.*\n)*?)(?=---[ \t]*$)", text, re.MULTILINE)
+    if not found:
+        return join(changes, text.strip())
+    keys = "|".join(changes)
+    kept = re.sub(rf"""(?im)^["']?(?:{keys})["']? *:.*\n(?:(?:[ \t-].*)?\n)*""", "", found[2])
+    return found[1] + kept + "".join(f"{line}\n" for line in _lines(changes)) + text[found.end() :]
+
+
+def _lines(fields: dict[str, Any]) -> list[str]:
+    lines = []
+    for key, value in fields.items():
+        if value and isinstance(value, list) and (isinstance(value[0], dict) or key in _ONE_A_LINE):
+            lines.append(f"{key}:")
+            for item in value:
+                first, *rest = _lines(item) if isinstance(item, dict) else [_scalar(item)]
+                lines += [f"- {first}", *(f"  {line}" for line in rest)]
+        elif value:
+            lines.append(f"{key}: {_scalar(value)}")
+    return lines
 
 
 def paths_in(fields: dict[str, Any], name: str) -> list[str]:
@@ -51,7 +76,8 @@ def paths_in(fields: dict[str, Any], name: str) -> list[str]:
 def _fields(source: str, name: str, first_line: int) -> dict[str, Any]:
     import yaml
 
-    if source.count("[") + source.count("{") + source.count("- - ") > _MOST_BRACKETS:
+    syntax = re.sub(_QUOTED, "", source) if len(source) > _MOST_BRACKETS else source
+    if syntax.count("[") + syntax.count("{") + syntax.count("- - ") > _MOST_BRACKETS:
         raise Refused(f"{name}:{first_line}: the front matter is nested too deeply. Flatten it.")
     try:
         # The base loader keeps `id: 12e45678` and `level: no` as the text that was typed.
@@ -64,6 +90,7 @@ def _fields(source: str, name: str, first_line: int) -> dict[str, Any]:
     return {key.lower(): value for key, value in fields.items()}
 
 
-def _scalar(value: str | list[str]) -> str:
+def _scalar(value: object) -> str:
     is_word = isinstance(value, str) and value.isascii() and value.replace("-", "").isalpha() and value[0] != "-"
-    return str(value) if is_word else json.dumps(value, ensure_ascii=False)
+    written = str(value) if is_word else json.dumps(value, ensure_ascii=False)
+    return written if written.isprintable() else "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in written)

@@ -6,166 +6,212 @@ import json
 import os
 
 from waypost.base import db, scopes
-from waypost.base.budget import clamp, one_line
+from waypost.base.budget import clamp
 from waypost.base.errors import Refused
 from waypost.base.files import write_atomically
 from waypost.base.project import FOLDER, Project
-from waypost.base.record import Record
-from waypost.base.result import Result
 from waypost.base.words import match_expression
 from waypost.memory.cache import open_cache, refresh, take_in
 from waypost.memory.claim import Claim
+from waypost.memory.judge import Judge, confidence
 from waypost.memory.pages import Page
+from waypost.memory.shown import Found, Memory
+from waypost.memory.tree import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    import apsw
 
 _MOST_VOLUNTEERED = 100
-_IN_ROWS = "row IN (SELECT value FROM json_each(?))"
+_STANDING = "content ->> 'refuted' IS NULL"
+IN_ROWS = "row IN (SELECT value FROM json_each(?))"
 
 
-class Memory(Result):
-    """A claim, with what the working tree says about it now."""
+Stored = tuple[Claim, str]
+"""A claim and its file."""
 
-    id: str
-    text: str
-    kind: str
-    status: str
-    reason: str
-    paths: list[str]
-    level: str
-    file: str
-
-    def render(self) -> str:
-        where = f" ({', '.join(self.paths)})" if self.paths else ""
-        return f"{self.id}  {self.as_fact(len(self.text))}{where}"
-
-    def as_fact(self, size: int) -> str:
-        doubt = f", {self.status}: {self.reason}" if self.status == "stale" else ""
-        return f"[{f'{self.kind} {self.level}'.strip()}{doubt}] {one_line(self.text, size)}"
-
-
-class Found(Record):
-    memories: list[Memory]
-    omitted: int
-
-    @property
-    def lines(self) -> list[str]:
-        return [f"- {memory.as_fact(300)}" for memory in self.memories]
+KEPT_OPEN: dict[str, Callable[[], apsw.Connection]] = {}
+"""By root, how a server gets at its cache without looking at every file."""
 
 
 class Library:
-    def __init__(self, project: Project, *, thorough: bool = True) -> None:
+    def __init__(self, project: Project, *, thorough: bool = True, revision: str = "") -> None:
+        """With a revision, memories are judged against that and not the working tree."""
         self.project = project
-        self._cache = open_cache(project, thorough=thorough)
+        self.cache = KEPT_OPEN[project.root]() if project.root in KEPT_OPEN else open_cache(project, thorough=thorough)
+        self.judge = Judge(self.cache, Tree(project, revision))
 
-    def add(self, claims: list[Claim]) -> list[Memory]:
+    def add(self, claims: list[Claim]) -> list[Stored]:
         """Save each claim as a file. For an exact duplicate, the answer is the memory that is already there."""
         folders = {kind: self.project.confine(f"{FOLDER}/memory/{kind}") for kind in {claim.kind for claim in claims}}
         gists = [claim.gist for claim in claims]
         unique = dict(zip(reversed(gists), reversed(claims), strict=True))
-        with self._cache:  # so that two processes cannot both save the same claim
+        with self.cache:  # so that two processes cannot both save the same claim
             saved = self._with_gists(gists)
             if saved:
-                refresh(self.project, self._cache)  # a twin's file may have been edited in place
+                refresh(self.project, self.cache)  # a twin's file may have been edited in place
                 saved = self._with_gists(gists)
-            new = {gist: claim for gist, claim in unique.items() if gist not in saved}
+            new = {gist: claim for gist, claim in unique.items() if gist not in saved or claim.supersedes}
             for gist, claim in new.items():
                 file = f"{FOLDER}/{claim.file}"
                 path = os.path.join(folders[claim.kind], os.path.basename(file))
                 write_atomically(path, claim.to_markdown().encode(), mode=0o666)
-                saved[gist] = self._judge(claim, file)
-            take_in(self.project, self._cache, list(new.values()))
+                saved[gist] = (claim, file)
+            take_in(self.project, self.cache, list(new.values()))
         return [saved[gist] for gist in gists]
 
-    def twins_of(self, claims: list[Claim]) -> list[Memory | None]:
+    def twins_of(self, claims: list[Claim]) -> list[Stored | None]:
         gists = [claim.gist for claim in claims]
         return list(map(self._with_gists(gists).get, gists))
 
-    def get(self, key: str) -> Memory:
-        """The memory with this id, or with a unique id that starts so."""
+    def stored(self, key: str) -> Stored:
+        """The memory with this id, or with a unique id that starts so. It may be superseded."""
         key = key.strip().lower()
-        found = self._memories("WHERE id >= ?1 AND id < ?1 || x'ff' AND type = 'claim' ORDER BY id LIMIT 2", key)
+        found = self.select("WHERE id >= ?1 AND id < ?1 || x'ff' AND type != 'page' ORDER BY id LIMIT 2", key)
         if not found or not key:
             raise Refused(f"no memory has the id {key[:40]!r}. `waypost memory list` shows the ids.")
-        if len(found) > 1 and found[0].id != key:
+        if len(found) > 1 and found[0][0].id != key:
             raise Refused(f"several ids start with {key!r}. Give more of the id.")
         return found[0]
 
-    def listed(self, kind: str | None, limit: int) -> Found:
-        return self._first(limit, "WHERE type = 'claim' AND kind = coalesce(?, kind)", "ORDER BY kind, file", kind)
+    def get(self, key: str) -> Memory:
+        return self.judged([self.stored(key)])[0]
+
+    def all_stored(self) -> list[Stored]:
+        return self.select("WHERE type = 'claim' ORDER BY kind, file")
+
+    def successor_of(self, key: str) -> str:
+        return str(db.value(self.cache, "SELECT id FROM files WHERE supersedes = ? AND supersedes != ''", key) or "")
+
+    def lineage(self, key: str) -> list[Stored]:
+        """A memory, then each that it replaced."""
+        found = [self.stored(key)]
+        while older := self.select("WHERE id = ? AND type = 'superseded'", found[-1][0].supersedes):
+            if older[0] in found:
+                break
+            found.append(older[0])
+        return found
+
+    def listed(self, kind: str | None, status: str | None, limit: int) -> Found:
+        clause = "WHERE type = 'claim' AND kind = coalesce(?, kind)"
+        if status is None:
+            return self._first(limit, clause, "ORDER BY kind, file", kind)
+        memories = [each for each in self._memories(f"{clause} ORDER BY kind, file", kind) if each.status == status]
+        return Found(memories[: clamp(limit)], len(memories[clamp(limit) :]))
 
     def count(self) -> int:
-        return int(db.value(self._cache, "SELECT count(*) FROM files WHERE type = 'claim'"))
+        return int(db.value(self.cache, "SELECT count(*) FROM files WHERE type = 'claim'"))
 
-    def search(self, query: str, path: str | None, limit: int) -> Found:
-        """The best keyword matches. With a path, only what applies to it; with only a path, all of that."""
-        expression = match_expression(query, "OR")
-        if path is not None and not query.strip():
-            rows = self._rows_covering([path], inside=True)
-            return self._first(limit, f"WHERE +type = 'claim' AND {_IN_ROWS}", "ORDER BY file", json.dumps(rows))
-        if not expression:
-            return Found([], 0)
-        matching, values = "FROM words WHERE words MATCH ?", [expression]
-        if path is not None:
-            unscoped = "SELECT row FROM files WHERE type = 'claim' AND NOT scoped"
-            matching += f" AND +rowid IN (SELECT value FROM json_each(?) UNION ALL {unscoped})"
-            values.append(json.dumps(self._rows_covering([path], inside=True)))
-        best = f"SELECT rowid, bm25(words, 1, 0.3) AS score {matching} ORDER BY score LIMIT ?"
-        memories = self._memories(f"JOIN ({best}) AS best ON best.rowid = row ORDER BY score", *values, clamp(limit))
-        return Found(memories, db.value(self._cache, f"SELECT count(*) {matching}", *values) - len(memories))
+    def about(self, path: str, limit: int) -> Found:
+        """All that applies to a file, or to a folder and what is in it."""
+        rows = json.dumps(self.rows_covering([path], inside=True))
+        return self._first(limit, f"WHERE +type = 'claim' AND {IN_ROWS}", "ORDER BY file", rows)
+
+    def matching(
+        self, query: str, limit: int, operator: str = "OR", among: list[int] | None = None
+    ) -> dict[int, float]:
+        """The best rows by keywords, with their BM25 scores."""
+        if not (expression := match_expression(query, operator)):
+            return {}
+        within = "" if among is None else "AND +rowid IN (SELECT value FROM json_each(?))"
+        best = (
+            f"SELECT rowid, -bm25(words, 1, 0.3) AS score FROM words WHERE words MATCH ? {within} ORDER BY score DESC"
+        )
+        return dict(
+            db.rows(self.cache, f"{best} LIMIT {limit}", expression, *[json.dumps(among)] * (among is not None))
+        )
+
+    def at_rows(self, rows: Iterable[int]) -> dict[int, Stored]:
+        query = f"SELECT row, content, file FROM files WHERE +type = 'claim' AND {IN_ROWS}"
+        return {
+            row: (Claim(**json.loads(content)), file)
+            for row, content, file in db.rows(self.cache, query, json.dumps([*rows]))
+        }
+
+    def claims_like(self, text: str, limit: int, *, also: str = "") -> list[Claim]:
+        rows = self.matching(text, limit)
+        stored = self.at_rows(rows)
+        found = [*self.select("WHERE id = ? AND type != 'page'", also), *(stored[row] for row in rows if row in stored)]
+        return list({claim.id: claim for claim, _ in found}.values())
+
+    def note_use(self, key: str) -> None:
+        self.keep_note("INSERT INTO uses VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1", key)
+
+    def keep_note(self, statement: str, *values: object) -> None:
+        try:  # noqa: SIM105
+            db.rows(self.cache, statement, *values)
+        except db.UNWRITABLE:
+            pass  # no answer depends on it
 
     def bearing_on(self, paths: list[str], *, with_unscoped_guardrails: bool = False) -> tuple[Found, Found]:
         """The guardrails, and the other memories, that apply to these files. The closest scope comes first."""
-        rows = json.dumps(self._rows_covering(paths))
+        rows = json.dumps(self.rows_covering(paths))
         scoped = (
             "JOIN json_each(?) AS wanted ON wanted.value = row WHERE +files.type = 'claim' AND +kind {} 'guardrail'"
         )
+        scoped += f" AND {_STANDING}"
         guardrails = self._first(_MOST_VOLUNTEERED, scoped.format("="), "ORDER BY wanted.key", rows)
         if with_unscoped_guardrails:
-            everywhere = "WHERE type = 'claim' AND kind = 'guardrail' AND scoped = 0"
+            everywhere = f"WHERE type = 'claim' AND kind = 'guardrail' AND scoped = 0 AND {_STANDING}"
             unscoped = self._first(_MOST_VOLUNTEERED, everywhere, "")
             guardrails = Found(guardrails.memories + unscoped.memories, guardrails.omitted + unscoped.omitted)
         return guardrails, self._first(_MOST_VOLUNTEERED, scoped.format("!="), "ORDER BY wanted.key", rows)
 
     def pages(self) -> list[Page]:
-        found = db.rows(self._cache, "SELECT content FROM files WHERE type = 'page' ORDER BY +id")
+        found = db.rows(self.cache, "SELECT content FROM files WHERE type = 'page' ORDER BY +id")
         return [Page(**json.loads(content)) for (content,) in found]
 
     def warnings(self) -> list[str]:
         """One line for each file that could not be read."""
-        found = db.rows(self._cache, "SELECT content FROM files WHERE type = 'broken' ORDER BY +file")
+        found = db.rows(self.cache, "SELECT content FROM files WHERE type = 'broken' ORDER BY +file")
         return [json.loads(content) for (content,) in found]
 
-    def _with_gists(self, gists: list[str]) -> dict[str, Memory]:
-        query = "SELECT gist, content, file FROM files WHERE gist IN (SELECT value FROM json_each(?))"
-        found = db.rows(self._cache, query, json.dumps(gists))
-        return {gist: self._judge(Claim(**json.loads(content)), file) for gist, content, file in found}
+    def _with_gists(self, gists: list[str]) -> dict[str, Stored]:
+        found = self.select("WHERE gist IN (SELECT value FROM json_each(?)) AND +type = 'claim'", json.dumps(gists))
+        return {claim.gist: (claim, file) for claim, file in found}
 
-    def _rows_covering(self, paths: list[str], *, inside: bool = False) -> list[int]:
+    def rows_covering(self, paths: list[str], *, inside: bool = False) -> list[int]:
         """With `inside`, a folder also takes in the scopes below it."""
         plain = sorted(
             {scope: None for path in paths for scope in scopes.enclosing(path)}, key=lambda s: s not in paths
         )
-        globs = db.rows(self._cache, "SELECT DISTINCT scope FROM scopes WHERE is_glob = 1")
+        globs = db.rows(self.cache, "SELECT DISTINCT scope FROM scopes WHERE is_glob = 1")
         matched = [glob for (glob,) in globs if any(scopes.covers(glob, path) for path in paths)]
         query = """
             SELECT row FROM json_each(?) AS wanted
             CROSS JOIN scopes ON is_glob IN (0, 1) AND scope = wanted.value ORDER BY wanted.key
         """
-        found = db.rows(self._cache, query, json.dumps(plain + matched))
+        found = db.rows(self.cache, query, json.dumps(plain + matched))
         for path in paths if inside else ():
             below = "" if path == "." else f"{path}/"
-            found += db.rows(self._cache, "SELECT row FROM scopes WHERE substr(scope, 1, length(?1)) = ?1", below)
+            found += db.rows(self.cache, "SELECT row FROM scopes WHERE substr(scope, 1, length(?1)) = ?1", below)
         return list(dict.fromkeys(row for (row,) in found))
 
     def _first(self, limit: int, clause: str, order: str, *values: object) -> Found:
         memories = self._memories(f"{clause} {order} LIMIT {clamp(limit)}", *values)
-        return Found(memories, db.value(self._cache, f"SELECT count(*) FROM files {clause}", *values) - len(memories))
+        return Found(memories, db.value(self.cache, f"SELECT count(*) FROM files {clause}", *values) - len(memories))
 
     def _memories(self, clause: str, *values: object) -> list[Memory]:
-        found = db.rows(self._cache, f"SELECT content, file FROM files {clause}", *values)
-        return [self._judge(Claim(**json.loads(content)), file) for content, file in found]
+        return self.judged(self.select(clause, *values))
 
-    def _judge(self, claim: Claim, file: str) -> Memory:
-        named = (path for path in claim.paths if not scopes.is_glob(path))
-        gone = [path for path in named if not os.path.lexists(os.path.join(self.project.root, path))]
-        status, reason = ("stale", f"{gone[0]} is gone") if gone else ("unverified", "it has nothing to check")
-        return Memory(claim.id, claim.text, claim.kind, status, reason, claim.paths, claim.level, file)
+    def select(self, clause: str, *values: object) -> list[Stored]:
+        found = db.rows(self.cache, f"SELECT content, file FROM files {clause}", *values)
+        return [(Claim(**json.loads(content)), file) for content, file in found]
+
+    def judged(self, stored: Iterable[Stored]) -> list[Memory]:
+        memories = []
+        for claim, file in stored:
+            verdict = self.judge.verdict(claim)
+            about = (
+                [verdict.moved.get(path, path) for path in claim.paths],
+                claim.level,
+                file,
+                confidence(claim, verdict),
+            )
+            memories.append(
+                Memory(claim.id, claim.text, claim.kind, verdict.status, verdict.reason, *about, verdict.diff)
+            )
+        self.judge.save()
+        return memories

@@ -34,6 +34,10 @@ def is_current(project: Project, stamp: str) -> bool:
     return _read(project).startswith(f"{stamp}\n")
 
 
+def stamp_in_table(project: Project) -> str:
+    return _read(project).partition("\n")[0]
+
+
 def edition_covering(project: Project, path: str) -> str | None:
     """None if nothing applies to the path. Otherwise a text that changes whenever any memory or page does."""
     stamp = folders_stamp(project)

@@ -64,7 +64,9 @@ class Tree:
         text = self.text(path)
         if path not in self._documents:
             asks_one = self._files is None and len(self._documents) < _ASKED_ONE_BY_ONE and not self.revision
-            is_visible = text is not None and path in (visible_files(self.project, path) if asks_one else self._all_files())
+            is_visible = text is not None and path in (
+                visible_files(self.project, path) if asks_one else self._all_files()
+            )
             self._documents[path] = Document(path, text or "") if is_visible else None
         return self._documents[path]
 
@@ -115,9 +117,15 @@ class Tree:
         if self._files is None:
             from waypost.code.visible import visible_files
 
-            listing = ("ls-files", "-z") if self.revision == STAGED else ("ls-tree", "-rz", "--name-only", self.revision)
+            listing = (
+                ("ls-files", "-z") if self.revision == STAGED else ("ls-tree", "-rz", "--name-only", self.revision)
+            )
             stored = self.revision and self._git(*listing).split("\0")[:-1]
-            self._files = {path for path in stored if not path.startswith(".waypost/")} if self.revision else visible_files(self.project)
+            self._files = (
+                {path for path in stored if not path.startswith(".waypost/")}
+                if self.revision
+                else visible_files(self.project)
+            )
         return self._files
 
     def _not_as_on_disk(self) -> set[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from waypost.base.record import Record
 
 VERIFIED, UNVERIFIED, RECHECK, STALE, REFUTED = "verified", "unverified", "recheck", "stale", "refuted"
+STATUSES = (VERIFIED, UNVERIFIED, RECHECK, STALE, REFUTED)
 DOUBTFUL = (RECHECK, STALE)
 
 

@@ -162,7 +162,7 @@ def ls(call: Call, path: str = ".", *, limit: int = 60) -> Result:
 
 @operation(callers=ANYONE)
 def index(call: Call, *, skipped: bool = False, rebuild: bool = False) -> Result:
-    """Bring the code index up to date, and say what it holds.
+    """Bring the code index and the memories' vectors up to date, and say what is left out.
 
     Every query does this by itself, so it is only needed to pay for the first build in advance.
 
@@ -173,8 +173,11 @@ def index(call: Call, *, skipped: bool = False, rebuild: bool = False) -> Result
     Example: waypost index --skipped
     """
     from waypost.code.index.report import report
+    from waypost.memory.warm import make_vectors
 
-    return report(call.project, call.progress, list_skipped=skipped, rebuild=rebuild)
+    found = report(call.project, call.progress, list_skipped=skipped, rebuild=rebuild)
+    found.warnings = list(filter(None, [make_vectors(call.project, float("inf"), call.progress, retry=True)]))
+    return found
 
 
 @operation(callers=ANYONE)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from waypost.base.budget import clamp
+from waypost.base.errors import Refused
 from waypost.base.result import Listing, Result
+from waypost.operations.memory import changed
 from waypost.operations.spec import ANYONE, PERSON, Call, operation
 
 TYPE_CHECKING = False
@@ -20,35 +22,60 @@ def list_(call: Call, *, limit: int = 50) -> Result:
 
     Example: waypost review list
     """
-    from waypost.memory.proposals import Proposals
+    from waypost.memory.review import Queue
 
-    ranked = Proposals(call.project).ranked()
+    ranked = Queue(call.project).ranked()
     return Listing(ranked[: clamp(limit)], len(ranked[clamp(limit) :]))
 
 
 @operation(callers=PERSON)
-def approve(call: Call, id: Sequence[str]) -> Result:
-    """Accept proposals into memory.
+def approve(call: Call, id: Sequence[str] = (), *, all_: bool = False, min_score: float = 0.0) -> Result:
+    """Accept proposals.
 
     Args:
         id: a proposal's id, or the start of it
+        all_: every one that waits
+        min_score: with --all, only those that score at least this, from 0 to 1
 
-    Example: waypost review approve 3fa9c1
+    Example: waypost review approve --all --min-score 0.7
     """
-    from waypost.memory import intake
+    from waypost.memory.review import Queue
 
-    return Listing(intake.review(call.project, id, accept=True))
+    if bool(id) == all_ or (min_score and not all_) or not 0 <= min_score <= 1:
+        raise Refused("give either ids, or --all with a --min-score from 0 to 1.")
+    queue = Queue(call.project)
+    keys = id or [each.id for each in queue.ranked() if each.score >= min_score]
+    return changed(call, Listing(queue.approve(queue.named(keys))))
 
 
 @operation(callers=PERSON)
 def reject(call: Call, id: Sequence[str]) -> Result:
-    """Turn proposals down.
+    """Turn proposals down. Those like them will score lower.
 
     Args:
         id: a proposal's id, or the start of it
 
     Example: waypost review reject 3fa9c1
     """
-    from waypost.memory import intake
+    from waypost.memory.review import Queue
 
-    return Listing(intake.review(call.project, id, accept=False))
+    queue = Queue(call.project)
+    return Listing(queue.reject(queue.named(id)))
+
+
+@operation(callers=PERSON)
+def trust(call: Call, id: Sequence[str] = (), *, revoke: bool = False, dry_run: bool = False) -> Result:
+    """Allow the commands in memories' evidence to run on this machine.
+
+    It shows each one first. A command that changes must be trusted again.
+
+    Args:
+        id: only these memories' commands
+        revoke: take the trust back
+        dry_run: only show them
+
+    Example: waypost trust
+    """
+    from waypost.memory.trusting import change_trust
+
+    return change_trust(call.project, id, revoke=revoke, dry_run=dry_run)

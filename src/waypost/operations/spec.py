@@ -27,7 +27,8 @@ ANYONE = "anyone"
 PERSON = "person"
 
 _LONGEST_ARGUMENT = 64 << 20
-_TYPES: dict[str, type] = {"int": int, "bool": bool, "Sequence[str]": list}
+_TYPES: dict[str, type] = {"int": int, "float": float, "bool": bool, "Sequence[str]": list}
+_TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list of texts"}
 
 
 class Call(Record):
@@ -74,10 +75,11 @@ class Parameter(Record):
             value = [value]
         if self.type is int and isinstance(value, str) and value.isdecimal() and len(value) < 19:
             value = int(value)
+        if self.type is float and type(value) is int:
+            value = float(value)
         texts = value if isinstance(value, list) else [value] if isinstance(value, str) else []
         if type(value) is not self.type or not all(isinstance(text, str) for text in texts):
-            wanted = {str: "text", int: "a whole number", bool: "true or false", list: "a list of texts"}[self.type]
-            raise Refused(f"'{self.key}' must be {wanted}.")
+            raise Refused(f"'{self.key}' must be {_TYPE_NAMES[self.type]}.")
         if sum(map(len, texts)) > _LONGEST_ARGUMENT:
             raise Refused(f"'{self.key}' is over {_LONGEST_ARGUMENT >> 20} MB. Send less at a time.")
         storable = [text.encode(errors="replace").decode().replace("\0", " ") for text in texts]

@@ -28,12 +28,14 @@ class Report(Result):
     skipped: dict[str, int]
     results: list[Skipped]
     omitted: int
+    warnings: list[str] = []
 
     def render(self) -> str:
         lines = [f"{counted(self.files, 'file')} and {counted(self.lines, 'line')}, up to date in {self.seconds} s."]
         if self.skipped:
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.items())
             lines.append(f"Skipped: {reasons}.{' --skipped lists them.' if self.omitted else ''}")
+        lines += [f"warning: {warning}" for warning in self.warnings]
         return "\n".join(lines + [f"{each.path}: {each.reason}" for each in self.results])
 
 

@@ -34,9 +34,7 @@ def senses_of(chunks: Fulltext, question: Question) -> list[Sense]:
         *((term, 1.0) for term in question.terms),
         *((term, _COMPOUND) for term in question.compounds),
     ]:
-        others = (
-            [(other, _SYNONYM) for other in synonyms(term) if other not in question.terms] if is_thin else []
-        )
+        others = [(other, _SYNONYM) for other in synonyms(term) if other not in question.terms] if is_thin else []
         if not (others or rarity(term) or question.asks) and weight == 1:
             others = [(other, _CORRECTION) for other in _corrections(chunks, term)]
         # A rare word may be the asker's and not the code's, so rarity counts less than in plain BM25.

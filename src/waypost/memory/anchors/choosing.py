@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 from math import log, sqrt
 
 from waypost.code.index.terms import stems
@@ -24,7 +25,9 @@ def holders_for(wording: Wording, document: Document) -> list[str]:
     wanted, best = dict(wording.terms), 0.0
     while len(chosen) < _MOST_HOLDERS:
         others = (name for name in document.holders if name not in chosen)
-        score, name = max(((_aboutness(wording, wanted, document, name, chosen), name) for name in others), default=(0, ""))
+        score, name = max(
+            ((_aboutness(wording, wanted, document, name, chosen), name) for name in others), default=(0, "")
+        )
         if score <= _WORTH_A_SECOND * best:
             break
         chosen.append(name)
@@ -69,6 +72,9 @@ def statements_for(wording: Wording, document: Document, holder: str) -> tuple[l
     read = {token for each in says for token in each.tokens} & document.locals_of(holder)
     last = max((each.line for each in says), default=0)
     given.update(each for each in held if each.tokens[1:2] == ["="] and each.tokens[0] in read and each.line <= last)
+    defaults = {name for each in held[:3] if each.is_header for name, sign in pairwise(each.tokens) if sign == "="}
+    if any(terms_of(name) & wording.terms.keys() and name not in holder for name in defaults):
+        given.update(each for each in held if each.is_header)
     return [each for each in held if each in says], [each for each in held if each in given - says][-_MOST_GIVEN:]
 
 
@@ -83,9 +89,15 @@ def _bearings(wording: Wording, document: Document, holder: str) -> dict[Stateme
         weights = {wording.synonyms[term]: _AS_A_SYNONYM for term in terms & wording.synonyms.keys()}
         weights |= {term: wording.terms[term] for term in terms & wording.terms.keys()}
         scale = 0.7 if is_title else 0 if each.is_import else 1
-        found[each] = {t: scale * w * document.rarity(t) * (0.3 if t in own else 1) for t, w in weights.items() if scale}
+        found[each] = {
+            t: scale * w * document.rarity(t) * (0.3 if t in own else 1) for t, w in weights.items() if scale
+        }
     spread = Counter(term for terms in found.values() for term in terms)
-    return {each: {term: worth / spread[term] ** 0.3 for term, worth in terms.items()} for each, terms in found.items() if terms}
+    return {
+        each: {term: worth / spread[term] ** 0.3 for term, worth in terms.items()}
+        for each, terms in found.items()
+        if terms
+    }
 
 
 def _covering(bearings: dict[Statement, dict[str, float]]) -> set[Statement]:
@@ -101,4 +113,6 @@ def _covering(bearings: dict[Statement, dict[str, float]]) -> set[Statement]:
     while bearings and len(chosen) < _MOST_SAYING and gain(pick := max(bearings, key=gain)) > _WORTH_ADDING * best:
         chosen.add(pick)
         covered |= bearings[pick].keys()
-    return chosen.union([each for each in bearings if each not in chosen and totals[each] >= _AS_GOOD * best][:_MOST_SAYING])
+    return chosen.union(
+        [each for each in bearings if each not in chosen and totals[each] >= _AS_GOOD * best][:_MOST_SAYING]
+    )

@@ -27,7 +27,10 @@ _EXPORTING = ("prototype", "module", "exports", "default", "=", ".", "self")
 
 
 class Comparison:
-    def __init__(self, tree: Tree, anchor: Anchor, wording: Wording, document: Document, holder: str) -> None:
+    def __init__(
+        self, tree: Tree, anchor: Anchor, wording: Wording, document: Document, holder: str, *, is_main: bool
+    ) -> None:
+        self._is_main = is_main
         self._anchor, self._wording, self._document, self._holder = anchor, wording, document, holder
         self._held = document.holders[holder]
         self._says, self._given = recalled(anchor.says), recalled(anchor.given)
@@ -50,10 +53,18 @@ class Comparison:
         same += [each for each in self._helpers if each.tokens == old.tokens]
         if same:
             return next((each for each in same if not self._reads_another_variable(old, each)), same[0])
-        was_header = len(self._before) > 1 and self._anchor.symbol.rpartition(".")[2] in old.tokens[:8] and old.fingerprint in self._before[:3]
+        was_header = (
+            len(self._before) > 1
+            and self._anchor.symbol.rpartition(".")[2] in old.tokens[:8]
+            and old.fingerprint in self._before[:3]
+        )
         if was_header and (header := next((each for each in self._new if each.is_header), None)):
             return header
-        pool = [each for each in self._new + self._helpers if not each.is_header or len(self._held) == 1 or len(self._before) == 1]
+        pool = [
+            each
+            for each in self._new + self._helpers
+            if not each.is_header or len(self._held) == 1 or len(self._before) == 1
+        ]
         best = max(pool, key=lambda each: likeness(old, each) + 0.05 * (each.holder == self._holder), default=None)
         return best if best and likeness(old, best) >= _THE_SAME_STATEMENT else None
 
@@ -64,32 +75,42 @@ class Comparison:
 
     def _differs(self, old: Statement, now: Statement) -> bool:
         """A statement that says what the claim says may hardly change. One that supports it may, but for its values."""
-        is_core = old in self._says or not self._says
+        is_core = (old in self._says and self._is_main) or not self._says
         if old.fingerprint == now.fingerprint:
             return is_core and self._reads_another_variable(old, now)
         lost, gained = self._difference(old, now)
         if not lost and not gained:
             is_rearranged = old.tokens != now.tokens and Counter(old.tokens) == Counter(now.tokens)
-            return is_core and (is_rearranged or not old.is_whole)
+            is_mirrored = not {"==", "!="}.isdisjoint(old.tokens) and {"<", ">", "<=", ">=", "-"}.isdisjoint(old.tokens)
+            is_unseen = not old.is_whole and not any(map(is_prose, now.tokens))
+            return is_core and ((is_rearranged and not is_mirrored) or is_unseen)
         has_new_value = any(map(is_literal, gained))
         if (_terms(lost) & self._terms) - (now.terms if is_core else self._terms_left):
             return True
         if has_new_value and any(map(is_literal, lost)):
             return True
         if any(map(is_operator, lost + gained)):
-            return is_core or _opens_with(old, _CONDITIONS)
+            return is_core or (self._is_main and _opens_with(old, _CONDITIONS))
         if (_terms(gained) - old.terms) & self._terms:
             return is_core
         # Another parameter, or another argument, leaves true what was said of the rest.
         is_signature = now.is_header and len(self._held) > 1
-        return is_core and not is_signature and (has_new_value or bool(lost and gained) or len(self._held) == 1)
+        # Where a value is kept matters less than what is done with it.
+        is_replaced = any(
+            token[0].isupper() or is_literal(token) or f"{token}(" in old.text
+            for token in lost
+            if is_name(token) or is_literal(token)
+        )
+        return is_core and not is_signature and (has_new_value or is_replaced or len(self._held) == 1)
 
     def _difference(self, old: Statement, now: Statement) -> tuple[list[str], list[str]]:
         """The tokens that went and came, apart from renames, the wording of messages and the way of exporting."""
         was, has = Counter(old.tokens), Counter(now.tokens)
         lost, gained = list((was - has).elements()), list((has - was).elements())
         variables = (token for before, token in pairwise(["", *old.tokens]) if before != "." and token[0].islower())
-        renamed = {token for token in variables if token in lost and token not in self._tokens and not is_literal(token)}
+        renamed = {
+            token for token in variables if token in lost and token not in self._tokens and not is_literal(token)
+        }
         new_names = now.locals().intersection(gained)
         ignored = renamed | new_names if renamed and len(renamed) <= len(new_names) else set()
         if any(map(is_prose, old.tokens)) and any(map(is_prose, now.tokens)):
@@ -109,14 +130,16 @@ class Comparison:
         if (old.terms & self._terms) - self._terms_left or not self._says:
             return True
         is_a_check = _opens_with(old, ("raise", *_CONDITIONS))
-        has_number = any(token[0].isdigit() and token not in self._tokens for token in old.tokens)
+        has_number = any(
+            is_literal(token) and any(map(str.isdigit, token)) and token not in self._tokens for token in old.tokens
+        )
         return not self._new or (old in self._says and (is_a_check or has_number))
 
     def _reordered(self) -> list[Change]:
         was = list(dict.fromkeys(each.fingerprint for each in self._says))
         now = {each.fingerprint: each for each in self._held if each.fingerprint in was}
         pairs = zip((each for each in was if each in now), now, strict=True) if self._wording.is_about_order else ()
-        return [(now[old], now[new]) for old, new in pairs if old != new][:1]
+        return list[Change]((now[old], now[new]) for old, new in pairs if old != new)[:1]
 
     def _additions(self, counterparts: list[Statement | None]) -> Iterator[Statement]:
         """New conditions, new code about the claim's subject, and new cases where the claim rules others out."""
@@ -125,20 +148,20 @@ class Comparison:
         unchanged = [each for each in self._held if each not in self._new]
         unsaid = self._terms.difference(*(each.terms for each in self._says + self._given + unchanged))
         delegates = {each.holder.rpartition(".")[2] for each in counterparts if each and each.holder != self._holder}
-        for each in self._new if self._before and self._says else ():
+        for each in self._new if self._before and self._says and self._is_main else ():
             if each in counterparts or each.is_import or each.is_header or not delegates.isdisjoint(each.tokens):
                 continue
             is_a_guard = each in guards and _opens_with(each, _CONDITIONS)
+            is_a_case = self._wording.is_exhaustive and any(self._is_a_case_beside(each, other) for other in kept)
+            code = (token for token in each.tokens if not is_prose(token) and token not in _EXPORTING)
             if not self._document.is_code:
                 yield from [each] * self._wording.is_closed
-            elif is_a_guard or unsaid & _terms(t for t in each.tokens if not is_prose(t) and t not in _EXPORTING):
-                yield each
-            elif self._wording.is_exhaustive and any(_is_a_case_beside(each, other) for other in kept):
+            elif is_a_guard or is_a_case or unsaid & _terms(code):
                 yield each
 
-
-def _is_a_case_beside(new: Statement, old: Statement) -> bool:
-    return new.parent is old.parent and likeness(new, old) >= _THE_SAME_STATEMENT
+    def _is_a_case_beside(self, new: Statement, old: Statement) -> bool:
+        is_alike = new.parent is old.parent and likeness(new, old) >= _THE_SAME_STATEMENT
+        return is_alike and (self._wording.is_closed or new.tokens[:1] == old.tokens[:1])
 
 
 def _opens_with(statement: Statement, keywords: tuple[str, ...]) -> bool:

@@ -24,7 +24,9 @@ class Document:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
         self.is_code = has_grammar(path, text)
-        self.statements, definitions = code_statements(path, text) if self.is_code else (text_statements(path, text), [])
+        self.statements, definitions = (
+            code_statements(path, text) if self.is_code else (text_statements(path, text), [])
+        )
         self.definitions: dict[str, Definition] = {each.qualified: each for each in definitions}
         self._locals: dict[str, frozenset[str]] = {}
         self.holders: dict[str, list[Statement]] = {}
@@ -60,7 +62,16 @@ class Document:
 
     @cached_property
     def code_terms(self) -> dict[str, set[str]]:
-        return {name: set(stems(" ".join([name * (not self.is_code), *(each.text for each in held)]))) for name, held in self.holders.items()}
+        return {
+            name: set(stems(" ".join([name * (not self.is_code), *(each.text for each in held)])))
+            for name, held in self.holders.items()
+        }
+
+    @cached_property
+    def packages(self) -> set[str]:
+        """What it imports from outside."""
+        imports = "\n".join(each.text for each in self.statements if each.is_import)
+        return set(re.findall(r"""(?m)(?:^import |^from |from ["']|require\(["'])(\w+)(?![\w ,]* from )""", imports))
 
     @cached_property
     def name_terms(self) -> dict[str, set[str]]:
@@ -72,7 +83,11 @@ class Document:
         lines = self.text.split("\n")
         spans = {name: (each.first - 1, each.last) for name, each in self.definitions.items() if name in self.holders}
         for each in self.definitions.values():  # a class has only what stands before its first member
-            if each.owner in spans and each.owner in self.definitions and self.definitions[each.owner].kind != "function":
+            if (
+                each.owner in spans
+                and each.owner in self.definitions
+                and self.definitions[each.owner].kind != "function"
+            ):
                 spans[each.owner] = (spans[each.owner][0], min(spans[each.owner][1], each.first - 1))
         return {name: set(stems("\n".join(lines[first:last]))) for name, (first, last) in spans.items()}
 

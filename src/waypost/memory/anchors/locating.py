@@ -61,7 +61,9 @@ def locate(tree: Tree, anchor: Anchor) -> tuple[Document, str] | None:
 
 def restated_in(tree: Tree, anchor: Anchor, wording: Wording) -> Document | None:
     """A file of settings that says the same in another syntax, as when `setup.cfg` becomes `pyproject.toml`."""
-    said = frozenset().union(*(each.terms for each in recalled(anchor.says)), stems(anchor.symbol)) & wording.terms.keys()
+    said = (
+        frozenset().union(*(each.terms for each in recalled(anchor.says)), stems(anchor.symbol)) & wording.terms.keys()
+    )
     is_settings = not language_of(anchor.path) or anchor.path.rpartition("/")[2] == "setup.py"
     for document in _other_files(tree, anchor, settings=True) if is_settings and len(said) > 1 else ():
         missing = (said - each.terms for each in document.statements)
@@ -90,7 +92,9 @@ def helpers_of(tree: Tree, document: Document, holder: str, new: list[Statement]
 
 def _other_files(tree: Tree, anchor: Anchor, *, settings: bool = False) -> list[Document]:
     """Those with the anchor's rarest words. A copy in a test or a build is not where code moved to."""
-    words = {word for each in recalled(anchor.says or anchor.given) for word in re.findall(r"[A-Za-z_]\w{2,}", each.text)}
+    words = {
+        word for each in recalled(anchor.says or anchor.given) for word in re.findall(r"[A-Za-z_]\w{2,}", each.text)
+    }
     name = anchor.symbol.rpartition(".")[2]
     wanted = [*[name] * name.isidentifier(), *sorted(words, key=lambda word: (-len(word), word))[:_MOST_WORDS]]
     scores = Counter[str]()

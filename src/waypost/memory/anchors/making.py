@@ -43,6 +43,7 @@ def _anchors_in(tree: Tree, document: Document, wording: Wording) -> list[Anchor
     shared = {term for holder in chosen for term in wording.terms if document.mentions(holder, term)}
     names = [name for name in wording.names if document.has_name(name)]
     names = [name for name in names if not any(name in document.locals_of(holder) for holder in chosen)]
+    names += [word for word in wording.words if len(word) > 4 and word in document.packages and word not in names]
     if not chosen or (len(shared) < min(_ENOUGH_TERMS, len(wording.terms)) and not names):
         return []
     anchors = [_anchor(document, holder, *found) for holder, found in chosen.items()]
@@ -55,23 +56,36 @@ def _anchors_in(tree: Tree, document: Document, wording: Wording) -> list[Anchor
     return anchors
 
 
-def _values(tree: Tree, document: Document, wording: Wording, readers: list[Statement]) -> Iterator[tuple[Document, Statement]]:
+def _values(
+    tree: Tree, document: Document, wording: Wording, readers: list[Statement]
+) -> Iterator[tuple[Document, Statement]]:
     """The constants that some statements read. For a number that the claim states, it looks in other files too."""
     read = {token for each in readers for token in each.tokens}
     missing = wording.numbers.difference(*(each.terms for each in readers))
     for each in document.statements:
         definition = document.definitions.get(each.holder)
-        if each.is_header and definition and definition.kind in VALUES and definition.name in read:
-            if definition.kind != "variable" or all(is_literal(t) or not is_name(t) for t in each.tokens[1:]):
-                missing -= each.terms
-                yield document, each
+        if not (each.is_header and definition and definition.kind in VALUES and definition.name in read):
+            continue
+        if _is_plain_value(each) or wording.terms.keys() & (each.terms - document.name_terms[each.holder]):
+            missing -= each.terms
+            yield document, each
     constants = sorted(token for token in read if token.isupper() and len(token) > 3 and is_name(token))[:4]
     homes = [path for paths in tree.holding(constants).values() for path in paths] if missing and constants else []
     for home in [document, *filter(None, map(tree.document, [p for p in homes if role_of(p) == SOURCE][:8]))]:
         for each in home.statements if missing else ():
-            if each.tokens[-2:-1] == ["="] and each.tokens[-1] in missing and each.tokens[-3:-2] and each.tokens[-3] in read:
+            if (
+                each.tokens[-2:-1] == ["="]
+                and each.tokens[-1] in missing
+                and each.tokens[-3:-2]
+                and each.tokens[-3] in read
+            ):
                 missing -= each.terms
                 yield home, each
+
+
+def _is_plain_value(statement: Statement) -> bool:
+    value = statement.tokens[statement.tokens.index("=") + 1 :] if "=" in statement.tokens else []
+    return any(map(is_literal, value[:3])) or not any(map(is_name, value))
 
 
 def _anchor(document: Document, holder: str, says: list[Statement], given: list[Statement]) -> Anchor:

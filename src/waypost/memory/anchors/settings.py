@@ -26,15 +26,16 @@ def text_statements(path: str, text: str) -> list[Statement]:
 
 def _values(ending: str, text: str) -> list[Statement]:
     """The order of keys and the spelling of values are only layout."""
-    statements, at, line = [], 0, 1
+    statements, at, line = list[Statement](), 0, 1
     for keys, value in _flattened((), _parsed(ending, text)):
         if len(statements) > _MOST_VALUES:
             raise ValueError("YAML's aliases can multiply a small file")
         named = [key for key in keys if key]
         if (found := text.find(named[-1] if keys and keys[-1] else str(value), at)) >= 0:
             line, at = line + text.count("\n", at, found), found
-        shown = f"{'.'.join(named)} {'has' if keys and not keys[-1] else '='} {json.dumps(value, default=str, ensure_ascii=False)}"
-        statements.append(Statement(shown, line, None, ".".join(named if keys and not keys[-1] else named[:-1])))
+        is_item = keys[-1:] == ("",)
+        shown = f"{'.'.join(named)} {'has' if is_item else '='} {json.dumps(value, default=str, ensure_ascii=False)}"
+        statements.append(Statement(shown, line, None, ".".join(named if is_item else named[:-1])))
     return statements
 
 

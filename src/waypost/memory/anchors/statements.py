@@ -47,7 +47,9 @@ _CLAUSES = {
 }
 _COMMENTS = {"rust": "line_comment block_comment", "java": "line_comment block_comment"}
 _COMMENTS |= {"kotlin": "line_comment multiline_comment", "swift": "comment multiline_comment"}
-_ANNOTATIONS = {"python": "type"} | dict.fromkeys(("typescript", "tsx"), "type_annotation type_parameters type_arguments")
+_ANNOTATIONS = {"python": "type"} | dict.fromkeys(
+    ("typescript", "tsx"), "type_annotation type_parameters type_arguments"
+)
 _SHORT_FUNCTION = 20
 _LONG_LISTS = {"python": "list tuple set argument_list"} | dict.fromkeys(ECMASCRIPT, "array")
 _ELLIPSES = re.compile(r"…[\s,;…]*+")
@@ -146,7 +148,9 @@ def _nested(text: str, spans: list[tuple[int, int, int]], definitions: list[Defi
     for (_, _, line), pieces, above in zip(spans, own, parents, strict=False):
         parent, holder = None if above is None else statements[above], holders[line]
         header = _ELLIPSES.sub("…", "…".join(pieces)).rstrip().removesuffix("…") if pieces[1:] else "".join(pieces)
-        statement = Statement(_SLACK.sub("", header).rstrip().rstrip(";"), line, parent, holder.qualified if holder else "")
+        statement = Statement(
+            _SLACK.sub("", header).rstrip().rstrip(";"), line, parent, holder.qualified if holder else ""
+        )
         if holder and holder.line == line and holder not in begun and holder.name in statement.text:
             statement.is_header = True
             begun.add(holder)

@@ -16,7 +16,16 @@ _TOKEN = re.compile(
 )
 _HOLE = re.compile(r"\$?\{[^{}]*\}|%(?:\(\w+\))?[srd]")
 _LAYOUT = frozenset("( ) { } , ; : … \\ var let const function => export async await public private readonly".split())  # noqa: SIM905
-_SPELLINGS = {"===": "==", "!==": "!=", "&&": "and", "||": "or", "!": "not", "?.": ".", "throw": "raise", "this": "self"}
+_SPELLINGS = {
+    "===": "==",
+    "!==": "!=",
+    "&&": "and",
+    "||": "or",
+    "!": "not",
+    "?.": ".",
+    "throw": "raise",
+    "this": "self",
+}
 _CONSTANTS = frozenset({"true", "false", "none", "null", "nil", "undefined"})
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "not", "and", "or", "+", "-", "*", "/", "%", "+=", "-="})
 

@@ -10,7 +10,7 @@ from waypost.code.search.widening import synonyms
 
 _QUOTED = re.compile(r"""`([^`\n]+)`|(?<!\w)["']([^"'\n]+)["'](?!\w)""")
 _FILE = re.compile(r"[\w./-]*\w\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|swift|cpp|c|h|sh|toml|ya?ml|cfg|ini)\b")
-_NUMBERS = dict(zip("zero once twice three four five six seven eight nine ten".split(), map(str, range(11)), strict=True))  # noqa: SIM905
+_NUMBERS = {"zero": "0", "once": "1", "two": "2", "twice": "2", "three": "3", "four": "4", "five": "5", "ten": "10"}
 _FILLER = STOP_WORDS | frozenset(
     "after all also always any been before being both but cannot does each else even every exactly gotcha instead "  # noqa: SIM905
     "into just may more must never no not nothing only other otherwise over own rather s same simply some still such "
@@ -29,18 +29,22 @@ class Wording:
         self.words = re.findall(r"[\w$]+", text)
         joined = re.findall(r"[\w$]+(?:\.[\w$]+)+|[\w$]+(?=\()", text)
         marked = {word for each in quoted + joined for word in re.findall(r"[\w$]+", each)}
-        self.names = [word for word in dict.fromkeys(self.words) if not word[0].isdigit() and (word in marked or is_code(word))]
+        self.names = [
+            word for word in dict.fromkeys(self.words) if not word[0].isdigit() and (word in marked or is_code(word))
+        ]
         """What is written as code."""
         telling = [word for word in self.words if word.lower() not in _FILLER or word in self.names]
         self.terms = dict.fromkeys(stems(" ".join(telling)), 1.0)
         """Each stem, and how surely code that has it bears on the claim."""
         self.terms |= dict.fromkeys(re.findall(r"\d+(?:\.\d+)+", text), 2.0)
+        self.terms |= {f"{int(share) / 100:g}": 2.0 for share in re.findall(r"\b(\d\d?) ?%", text)}
         self.terms |= {_NUMBERS[word.lower()]: 1.0 for word in self.words if word.lower() in _NUMBERS}
         self.terms |= dict.fromkeys(unsplit_stems(" ".join(self.names + quoted).replace("_", "")), 1.5)
         self.terms = {term: weight for term, weight in self.terms.items() if term not in _FILLER or weight > 1}
         self.synonyms = {other: term for term in self.terms for other in synonyms(term) if other not in self.terms}
         self.symbols = [name for name in self.names if is_code(name) or f"`{name}" in text or f"{name}(" in text]
         """The names that are surely not English, and so can be looked for without a path."""
+        self.symbols += [".".join(each.split(".")[-2:]) for each in joined if "." in each and not each[0].isdigit()]
         self.numbers = {term for term in self.terms if term[0].isdigit()}
         self.is_closed = "only" in self.words
         self.is_exhaustive = bool(_EXHAUSTIVE.search(text.lower()))
@@ -50,7 +54,9 @@ class Wording:
     def places(self, path: str) -> bool:
         """Whether it says that something is in this file, or in this module."""
         name = path.rpartition("/")[2]
-        return name in self._claim or bool(re.search(rf"\b(from|in) `?[\w.]+\.{re.escape(name.partition('.')[0])}\b", self._claim))
+        return name in self._claim or bool(
+            re.search(rf"\b(from|in) `?[\w.]+\.{re.escape(name.partition('.')[0])}\b", self._claim)
+        )
 
 
 def is_code(word: str) -> bool:

@@ -1,0 +1,60 @@
+"""The one way to run a command that came from a file: only if trusted, within a time, and leaving nothing running."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections import deque
+from threading import Thread
+
+from waypost.base.project import Project
+from waypost.base.record import Record
+from waypost.base.trust import is_trusted
+
+_PIECE, _MOST_PIECES = 1 << 16, 64
+_CANNOT_RUN = (126, 127)
+# The watchdog kills the whole group when our end of its pipe closes, which happens even if Waypost is killed.
+_WATCHED = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-'
+
+
+class Outcome(Record):
+    status: int | None
+    """None if it did not run to its end."""
+    output: str = ""
+    """The end of both streams, not redacted."""
+    problem: str = ""
+
+
+def run(project: Project, command: str, seconds: float) -> Outcome:
+    if not is_trusted(project, command):
+        return Outcome(None, problem="is not trusted on this machine; see `waypost trust`")
+    # What a command starts is not a person, and must not work on a git hook's temporary index.
+    environment = {k: v for k, v in os.environ.items() if k not in ("WAYPOST_CALLER", "GIT_DIR", "GIT_INDEX_FILE")}
+    process = subprocess.Popen(
+        command if os.name == "nt" else ["/bin/sh", "-c", _WATCHED, "sh", command],
+        shell=os.name == "nt",
+        cwd=project.root,
+        env=environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+    assert process.stdin and process.stdout
+    stream, pieces = process.stdout, deque[bytes](maxlen=_MOST_PIECES)
+    reader = Thread(target=lambda: pieces.extend(iter(lambda: stream.read(_PIECE), b"")), daemon=True)
+    reader.start()
+    try:
+        status = process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        status = None
+    finally:
+        process.stdin.close()
+        if os.name == "nt":
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+        process.wait()
+        reader.join(1)
+    output = b"".join(pieces.copy()).decode(errors="replace")
+    if status is None or status in _CANNOT_RUN:
+        return Outcome(None, output, f"took over {seconds:g} s" if status is None else "could not be started")
+    return Outcome(status, output)

@@ -1,0 +1,104 @@
+"""Changing an accepted memory. From anyone but a person, each change is a proposal."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from waypost.base.caller import Caller
+from waypost.base.clock import stamp
+from waypost.base.drawer import Drawer
+from waypost.base.errors import Refused
+from waypost.base.files import read_text, remove, write_in_project
+from waypost.base.project import Project
+from waypost.base.redact import sanitize
+from waypost.memory import frontmatter
+from waypost.memory.claim import Claim, new_claim
+from waypost.memory.intake import Kept, anchor, keep, shown_as_kept
+from waypost.memory.library import Library
+from waypost.memory.proposals import Draft, Proposals
+from waypost.memory.verdict import STALE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_EARLIER_ANCHORS = 2
+
+
+def request(project: Project, caller: Caller, action: str, key: str, note: str = "") -> Kept:
+    note = " ".join(sanitize(note, 500).split())
+    if caller.is_person:
+        return carry_out(project, action, key, note)
+    claim, _ = Library(project).stored(key)
+    draft = Draft(os.urandom(5).hex(), action, claim, note, caller.client, time.time(), project.worktree)
+    return Kept(*Proposals(project).add([draft])[0])
+
+
+def edit(project: Project, caller: Caller, key: str, text: str, kind: str, paths: list[str], level: str) -> Kept:
+    """The new memory supersedes the old, whose file stays as its history."""
+    library = Library(project)
+    old, _ = library.stored(key)
+    if successor := library.successor_of(old.id):
+        raise Refused(f"{old.id} was replaced by {successor}. Edit that one.")
+    kind = kind or ("guardrail" if level else old.kind)
+    if not paths:
+        moved = library.judge.verdict(old).moved
+        paths = [moved.get(path, path) for path in old.paths]
+    new = new_claim(text or old.text, kind, paths, level or old.level * (kind.lower() == old.kind), caller.client)
+    new.evidence, new.pinned, new.supersedes = old.evidence, old.pinned, old.id
+    if new.gist == old.gist:
+        raise Refused("that changes nothing. Give a new text, kind, path or level.")
+    return keep(project, caller, [new], vouched=False)[0]
+
+
+def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
+    library = Library(project)
+    claim, file = library.stored(key)
+    if action == "forget":
+        for _, each in library.lineage(claim.id):  # or what it replaced would come back
+            _discard(project, each)
+        return Kept(claim.id, "forgotten", done="Forgot")
+    changes: dict[str, dict[str, Any]] = {
+        "refute": {"refuted": note or "no longer true"},
+        "pin": {"pinned": True},
+        "unpin": {"pinned": False},
+    }
+    fields = changes.get(action) or _confirmation(library, claim)
+    write_in_project(project, file, frontmatter.updated(read_text(project.confine(file), file), fields))
+    library = Library(project)
+    library.note_use(claim.id)
+    done = {"confirm": "Confirmed", "refute": "Refuted", "pin": "Pinned", "unpin": "Unpinned"}[action]
+    return shown_as_kept(library.stored(claim.id)[0], library.get(claim.id), done)
+
+
+def _confirmation(library: Library, claim: Claim) -> dict[str, Any]:
+    """Anchor it to the code as it is now."""
+    fresh = Claim(**vars(claim))
+    fresh.refuted = ""
+    moved = library.judge.verdict(fresh).moved
+    fresh.paths, fresh.anchors, fresh.earlier = [moved.get(path, path) for path in claim.paths], [], []
+    anchor(library, [fresh])
+    if (verdict := library.judge.verdict(fresh)).status == STALE:
+        raise Refused(f"{claim.id} cannot be confirmed while {verdict.reason}. `waypost memory edit` can change it.")
+    if claim.anchors and not fresh.anchors and not claim.paths:
+        raise Refused(f"the code that {claim.id} names is not found. Give it a path with `waypost memory edit`.")
+    accepted = [{"anchors": claim.anchors}, *claim.earlier] if claim.anchors else []
+    earlier = [each for each in accepted if _statements(each["anchors"]) != _statements(fresh.anchors)]
+    changes = {
+        "confirmed": stamp(time.time()),
+        "refuted": "",
+        "anchors": fresh.anchors,
+        "earlier": earlier[:_EARLIER_ANCHORS],
+    }
+    return changes | ({"path": "", "paths": fresh.paths} if fresh.paths != claim.paths else {})
+
+
+def _statements(anchors: list[dict[str, Any]]) -> list[Any]:
+    return [(each.get("says"), each.get("given")) for each in anchors]
+
+
+def _discard(project: Project, file: str) -> None:
+    content = read_text(project.confine(file), file).encode()
+    Drawer(project, "trash").put(f"{time.time_ns()}-{os.path.basename(file)}", content)
+    remove(os.path.join(project.root, file))

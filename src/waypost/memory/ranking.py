@@ -1,0 +1,80 @@
+"""Ranking memories for a query: by keywords and meaning, then by scope, use and trust."""
+
+from __future__ import annotations
+
+import json
+from math import log1p
+
+from waypost.base import db
+from waypost.base.budget import clamp, counted
+from waypost.memory.library import Library
+from waypost.memory.shown import Found
+from waypost.memory.verdict import RECHECK, REFUTED, STALE, UNVERIFIED, VERIFIED
+
+_CANDIDATES, _SPARE = 30, 2
+_KEYWORDS = 0.1
+"""What the best keyword match adds to its cosine."""
+_UNRELATED = 0.15
+_WITHOUT_A_VECTOR = 0.3
+_SECONDS_FOR_VECTORS = 3
+_IN_SCOPE, _EACH_USE, _MOST_FOR_USE = 1.15, 0.02, 0.06
+_TRUST = {VERIFIED: 1.05, UNVERIFIED: 1.0, RECHECK: 0.95, STALE: 0.9, REFUTED: 0.9}
+
+
+def best_for(
+    library: Library, query: str, path: str | None, limit: int, *, by_meaning: bool = False
+) -> tuple[Found, list[str]]:
+    """With a path, only what applies to it or to everything. It also gives what the caller should be told."""
+    limit, notes = clamp(limit), list[str]()
+    scoped = set(library.rows_covering([path], inside=True)) if path is not None else set()
+    unscoped = "SELECT row FROM files WHERE type = 'claim' AND NOT scoped"
+    among = None if path is None else [*scoped, *(row for (row,) in db.rows(library.cache, unscoped))]
+    most = max(_CANDIDATES, limit + 1)
+    # A memory that has every word is a good answer, and spares the loading of a model.
+    whole = library.matching(query, most, "AND", among)
+    keywords = whole if len(whole) > limit else library.matching(query, most, "OR", among)
+    best = max(keywords.values(), default=0) or 1
+    relevance = {row: score / best + (row in whole) for row, score in keywords.items()}
+    if (
+        (by_meaning or not whole)
+        and any(map(str.isalpha, query))
+        and (cosines := _cosines(library, query, most, keywords, among, notes))
+    ):
+        relevance = {
+            row: cosines.get(row, _WITHOUT_A_VECTOR) + _KEYWORDS * relevance.get(row, 0) for row in cosines | keywords
+        }
+        relevance = {row: score for row, score in relevance.items() if score > _UNRELATED or row in keywords}
+    used = (
+        "SELECT row, count FROM json_each(?) AS wanted JOIN files ON row = wanted.value JOIN uses ON uses.id = files.id"
+    )
+    for row, count in db.rows(library.cache, used, json.dumps([*relevance])):
+        relevance[row] *= 1 + min(_EACH_USE * log1p(count), _MOST_FOR_USE)
+    scores = {row: max(score, 0.01) * (_IN_SCOPE if row in scoped else 1) for row, score in relevance.items()}
+    stored = library.at_rows(sorted(scores, key=scores.__getitem__, reverse=True)[: limit + _SPARE])
+    judged = zip(stored, library.judged(stored.values()), strict=True)
+    ranked = sorted(judged, key=lambda each: -scores[each[0]] * _TRUST[each[1].status])[:limit]
+    return Found([memory for _, memory in ranked], len(scores) - len(ranked)), notes
+
+
+def _cosines(
+    library: Library, query: str, most: int, keywords: dict[int, float], among: list[int] | None, notes: list[str]
+) -> dict[int, float]:
+    if not db.value(library.cache, "SELECT 1 FROM files WHERE type = 'claim'"):
+        return {}
+    from waypost.memory.embedders import Unavailable, embedder_of
+
+    try:
+        embedder = embedder_of(library.project)
+        from waypost.memory.meaning import Meaning
+
+        meaning = Meaning(library.cache, embedder)
+        if missing := meaning.fill(_SECONDS_FOR_VECTORS, keywords):
+            notes.append(
+                f"{counted(missing, 'memory', 'memories')} can be found only by keywords until `waypost index` runs"
+            )
+        return meaning.nearest(query, most, keywords, among)
+    except Unavailable as error:
+        notes += [f"recall is by keywords only: {error}"] * bool(str(error))
+    except db.UNWRITABLE:
+        notes.append("recall is by keywords only: the cache is busy or read-only")
+    return {}

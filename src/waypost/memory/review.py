@@ -1,0 +1,145 @@
+"""The queue of proposals: scoring each for a reviewer's time, and carrying out the verdict."""
+
+from __future__ import annotations
+
+import time
+
+from waypost.base.budget import one_line
+from waypost.base.clock import DAY
+from waypost.base.project import Project
+from waypost.base.result import Result
+from waypost.memory import curation
+from waypost.memory.anchors.anchor import Anchor
+from waypost.memory.claim import new_claim
+from waypost.memory.evidence import described
+from waypost.memory.intake import Kept, accept, anchor
+from waypost.memory.library import Library
+from waypost.memory.likeness import ALIKE, contradicts, overlap
+from waypost.memory.proposals import Draft, Proposals
+from waypost.memory.recovery import AUTHOR
+from waypost.memory.verdict import DOUBTFUL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+LOW_SCORE, _LOW_SCORES_WAIT = 0.5, 14 * DAY
+_REASONS = ("because", " since ", " so ", "otherwise", "instead", "rather than")
+_PASSING = ("todo", "for now", "currently", "today", "this session", "i just", "i will", "i have", "maybe", "i think")
+_SOMEWHAT_ALIKE = 0.3
+
+
+class Proposal(Result):
+    id: str
+    text: str
+    kind: str
+    paths: list[str]
+    author: str
+    score: float
+    action: str
+    note: str
+    reasons: list[str]
+    """What raised and lowered the score."""
+    evidence: list[str]
+    similar: list[str]
+    """Memories that it replaces, repeats or contradicts."""
+    status: str = "proposed"
+
+    def render(self) -> str:
+        where = f" ({', '.join(self.paths)})" if self.paths else ""
+        action = f"{self.action}: " * (self.action != "add")
+        label = f"{self.id}  {self.score:.2f}  [{self.kind}, unreviewed, from {self.author}]"
+        head = f"{label} {action}{one_line(self.text, 4000)}{where}"
+        details = [self.note, *(each for each in self.evidence if not each.startswith("anchor")), *self.similar]
+        return "\n".join([head, *(f"    {each}" for each in details if each)])
+
+
+class Queue:
+    def __init__(self, project: Project) -> None:
+        self.proposals, self._project = Proposals(project), project
+        self._library = Library(project)
+
+    def ranked(self) -> list[Proposal]:
+        """Best first. One with a low score that has waited two weeks goes to the trash."""
+        shown = []
+        for draft in self.proposals.drafts:
+            if draft.action != "add" and not self._library.select("WHERE id = ? AND type = 'claim'", draft.claim.id):
+                continue  # its memory was replaced, or is on another branch
+            proposal = self.scored(draft)
+            if proposal.score < LOW_SCORE and time.time() - draft.at > _LOW_SCORES_WAIT:
+                self.proposals.file_under("trash", draft, time.time())
+            else:
+                shown.append(proposal)
+        return sorted(shown, key=lambda each: (-each.score, each.id))
+
+    def named(self, keys: Iterable[str]) -> list[Draft]:
+        return list({draft.id: draft for draft in map(self.proposals.get, keys)}.values())
+
+    def reword(self, draft: Draft, text: str) -> None:
+        """A reviewer's own wording. For a memory that was to be retired, it becomes an edit of that memory."""
+        old = draft.claim
+        claim = new_claim(text, old.kind, old.paths, old.level, old.author if draft.action == "add" else "person")
+        claim.evidence, claim.supersedes = old.evidence, old.supersedes if draft.action == "add" else old.id
+        anchor(self._library, [claim])
+        self.proposals.put(Draft(draft.id, "add", claim, "", draft.author, draft.at, draft.worktree))
+
+    def approve(self, drafts: list[Draft]) -> list[Kept]:
+        added = [draft for draft in drafts if draft.action == "add"]
+        kept = dict(
+            zip((each.id for each in added), accept(self._project, [each.claim for each in added]), strict=True)
+        )
+        for draft in sorted(drafts, key=lambda each: (each.id not in kept, each.action == "forget")):
+            if draft.id not in kept:
+                kept[draft.id] = curation.carry_out(self._project, draft.action, draft.claim.id, draft.note)
+            self.proposals.withdraw(draft)
+        return [kept[draft.id] for draft in drafts]
+
+    def reject(self, drafts: list[Draft]) -> list[Kept]:
+        for draft in drafts:
+            self.proposals.file_under("rejected", draft, time.time())
+        return [Kept(draft.id, "rejected") for draft in drafts]
+
+    def scored(self, draft: Draft) -> Proposal:
+        claim = draft.claim
+        similar = self._similar(draft) if draft.action == "add" else []
+        points = [
+            *self._merits(draft),
+            *((worth, why.partition(" ")[0] + " a memory") for worth, why in similar if worth),
+        ]
+        score = round(min(max(0.4 + sum(worth for worth, _ in points), 0), 1), 2)
+        evidence = [*map(described, claim.evidence), *(f"anchor: {Anchor(**each).render()}" for each in claim.anchors)]
+        reasons = [f"{worth:+.2f} {why}" for worth, why in points]
+        about = (draft.action, draft.note, reasons, evidence, [why for _, why in similar])
+        return Proposal(draft.id, claim.text, claim.kind, claim.paths, draft.author, score, *about)
+
+    def _merits(self, draft: Draft) -> Iterator[tuple[float, str]]:
+        claim, text = draft.claim, draft.claim.text.lower()
+        if draft.action != "add":
+            # Each stays under 0.7, so that a script which approves the best never retires or confirms a memory.
+            yield (0.25, "the memory is stale") if draft.author == AUTHOR else (0.15, "it is about an accepted memory")
+            return
+        verdict = self._library.judge.verdict(claim)
+        rejected = [each for each in self.proposals.rejected if each.action == "add"]
+        nearest = max((overlap(claim.text, each.claim.text) for each in rejected), default=0)
+        of_its_kind = sum(each.claim.kind == claim.kind and each.author == draft.author for each in rejected[-20:])
+        merits = (
+            (0.2, "it says where it applies", claim.places),
+            (0.15, "it can be checked", claim.anchors or claim.evidence),
+            (0.15, "it gives a reason", any(cue in text for cue in _REASONS)),
+            (0.1, "it is short enough to judge", 20 <= len(text) <= 300),
+            (-0.2, "it sounds temporary or unsure", any(cue in text for cue in _PASSING)),
+            (-0.35, f"it is already in doubt: {verdict.reason}", verdict.status in DOUBTFUL),
+            (-round(0.6 * nearest, 2), "it is like one that was rejected", nearest >= _SOMEWHAT_ALIKE),
+            (-0.1, f"this agent's {claim.kind}s are often rejected", of_its_kind >= 5),
+        )
+        yield from ((worth, why) for worth, why, applies in merits if applies)
+
+    def _similar(self, draft: Draft) -> list[tuple[float, str]]:
+        claim, found = draft.claim, []
+        for other in self._library.claims_like(claim.text, 5, also=claim.supersedes):
+            if other.id == claim.supersedes:
+                found.append((-0.35, f"replaces {other.id}: {one_line(other.text, 300)}"))
+            elif overlap(claim.text, other.text) >= ALIKE:
+                relation = "contradicts" if contradicts(claim.text, other.text) or other.refuted else "repeats"
+                found.append((-0.35, f"{relation} {other.id}: {one_line(other.text, 300)}"))
+        return [(worth * (at == 0), why) for at, (worth, why) in enumerate(found)]
