@@ -138,3 +138,19 @@ def test_an_owner_picks_among_definitions(repo):
     assert places(repo, "B.run") == {"a.py:4 definition", "a.py:5 call", "b.py:2 call"}
     assert "may mean the member of 1 other class" in repo.run("refs", "B.run")
     assert "a.py:A.run" in repo.refusal("refs", "C.run")
+
+
+def test_a_scoped_call_counts_only_for_the_type_that_it_names(repo):
+    types = "".join(f"struct {name};\nimpl {name} {{ fn new() {{}} }}\n" for name in ("Cart", "Till"))
+    calls = "".join(f"    {name}::new();\n" for name in ("Cart", "Till", "Vec", "Basket"))
+    write(repo, {"shop.rs": types, "main.rs": f"use shop::Cart as Basket;\nfn main() {{\n{calls}}}\n"})
+
+    assert places(repo, "Cart::new") == {"shop.rs:2 definition", "main.rs:3 call", "main.rs:6 call"}
+
+
+def test_a_scoped_call_may_name_a_subclass_or_a_namespace(repo):
+    php = "<?php\nclass Cart { static function make() {} }\nclass Big extends Cart {}\nBig::make();\n"
+    write(repo, {"a.php": php, "a.cc": "namespace shop {\nvoid ring() {}\n}\nint main() { shop::ring(); }\n"})
+
+    assert "a.php:4 call" in places(repo, "Cart::make")
+    assert "a.cc:4 call" in places(repo, "ring")

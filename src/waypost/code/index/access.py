@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     Answer = TypeVar("Answer")
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise it with any change to what is stored, or to how it is derived."""
 _DAMAGED = (Damaged, *db.DAMAGED, apsw.SQLError)
 

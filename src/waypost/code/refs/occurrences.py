@@ -65,7 +65,7 @@ def occurrences(name: str, source: SourceFile) -> tuple[list[Row], list[Import]]
     if is_component(source.path):
         in_script = {row[:2] for row in rows}
         rows += [_row(source, *at, USE, "") for at in _places(word, source.text, 0, 0) if at not in in_script]
-    heads = {name, "*", *(row[3].partition(".")[0] for row in rows)}
+    heads = {name, "*", *(row[3].removesuffix("::").partition(".")[0] for row in rows)}
     return sorted(rows), [each for each in imports if each[0].partition(".")[0] in heads or each[2] == name]
 
 
@@ -153,9 +153,9 @@ def _row(source: SourceFile, line: int, column: int, role: str, receiver: str) -
 
 
 def _receiver(before: str, node: SgNode, around: list[tuple[str, SgNode]]) -> str:
-    """What stands before the dot: a dotted name, `?` for any other expression, `::` for a scope, or nothing."""
+    """What stands before the dot: a dotted name, `?` for any other expression, a scope as `Cart::`, or nothing."""
     if before.rstrip().endswith((".", "->", "::")) and (found := _RECEIVER.search(before)):
-        return "::" if found[2] == "::" else found[1] or "?"
+        return f"{found[1] or ''}::" if found[2] == "::" else found[1] or "?"
     is_key = around and around[-1][0] in _KEY_FIELDS and _is_field(node, around[-1][1], _KEY_FIELDS[around[-1][0]])
     return KEY if is_key or node.kind() in _KEYS else ""
 

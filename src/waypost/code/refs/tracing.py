@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from waypost.base.budget import counted
 from waypost.base.record import Record
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _MOST_ALIASES = 200
 _LONGEST_CHAIN = 5
 _MODULE_MARKS = r"^(?:import|export|module\.exports|exports)\b"
-_SELVES = ("self", "cls", "this", "$this")
+_SELVES = ("self", "cls", "this", "$this", "self::", "Self::", "static::")
 _FAMILIES = dict.fromkeys(ECMASCRIPT, "script") | {"cpp": "c", "kotlin": "java", "scala": "java"}
 _NO_BARE_MEMBERS = ("python", "script", "go", "php", "rust", "lua")
 
@@ -49,14 +49,15 @@ class Trace:
         self._targets = {(file.path, each.line) for file, each in targets}
         self._members = [(file.path, each) for file, each in targets if _is_member(each)]
         self._homes = {file.path for file, each in targets if not _is_member(each)}
+        self._owners = {each.owner.rpartition(".")[2] for _, each in targets}
         self._rivals: set[str] = set()
+        self._is_defined = cache(lambda name: bool(index.definitions(name)))
         self._families = {_family(file.path) for file, _ in targets}
 
     def everywhere(self) -> list[Occurrence]:
         found = self._occurrences(self._name, self._index.files_with([self._name]))
         defined = (row[4].split(".") for rows, _ in found.values() for row in rows if row[2] == DEFINITION)
-        ours = {each.owner.rpartition(".")[2] for _, each in self._members}
-        self._rivals = {parts[-2] for parts in defined if parts[1:] and parts[-1] == self._name} - ours
+        self._rivals = {parts[-2] for parts in defined if parts[1:] and parts[-1] == self._name} - self._owners
         offering = self._offering(self._name, self._homes, found)
         results = [each for path in found for each in self._judged(path, *found[path], offering)]
         aliases = [*self._aliases(self._name, found, offering)]
@@ -190,7 +191,9 @@ class Trace:
         family = _family(path)
         if receiver == LOCAL or not self._targets:
             return receiver != LOCAL
-        if family not in self._families or receiver.rpartition(".")[2] in self._rivals:
+        if family not in self._families or receiver.removesuffix("::").rpartition(".")[2] in self._rivals:
+            return False
+        if self._members and self._is_outside_type(receiver, imports):
             return False
         if receiver in _SELVES and f"{function.partition('.')[0]}.{self._name}" in own:
             return False
@@ -198,7 +201,7 @@ class Trace:
             if receiver == KEY:
                 return any(each.kind != "method" for _, each in self._members) or family == "c"
             if self._members or family not in ("python", "script", "go"):
-                return bool(self._members) or receiver == "::" or family not in ("php", "rust", "c")
+                return bool(self._members) or receiver.endswith("::") or family not in ("php", "rust", "c")
             return self._is_module(path, receiver, imports, self._name, offering)
         if family not in _NO_BARE_MEMBERS or any(
             home == path and each.owner == function for home, each in self._members
@@ -215,6 +218,13 @@ class Trace:
             return any(self._offers(path, module, self._name, offering) for module in sources)
         is_shadowed = any(each.rpartition(".")[2] == self._name for each in own)
         return family == "script" and not is_shadowed and self._is_global
+
+    def _is_outside_type(self, receiver: str, imports: list[Import]) -> bool:
+        """As in `Vec::new`. A single letter is a type parameter, which could be anything."""
+        if receiver in _SELVES or not re.fullmatch(r"[A-Z]\w+::", receiver):
+            return False
+        name = receiver.removesuffix("::")
+        return not self._is_defined(next((origin for local, _, origin, _ in imports if local == name), name))
 
     @cached_property
     def _is_global(self) -> bool:
