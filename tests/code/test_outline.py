@@ -52,6 +52,18 @@ SAMPLES = {
         "class Cart {\n  int size() { return 1; }\n};\nint Cart::total() const { return 1; }\n",
         "class Cart 1, method Cart.size 2, method Cart.total 4",
     ),
+    "shop.hpp": (
+        "class SHOP_API DB final : public Base {\n public:\n  DB();\n  virtual int Get() = 0;\n"
+        "  int size GUARDED_BY(lock);\n};\nclass IO final {};\n",
+        "class DB 1, prototype DB.DB 3, prototype DB.Get 4, variable DB.size 5, class IO 7",
+    ),
+    "ILog.cs": (
+        "interface ILog {\n  int Size()\n#if NEW\n    => new Log()\n  .Size()\n#endif\n  ;\n  void Write()\n"
+        "#if NEW\n  { }\n#else\n  ;\n#endif\n  void Close();\n}\n",
+        "interface ILog 1, method ILog.Size 2, method ILog.Write 8, method ILog.Close 14",
+    ),
+    "Size.kt": ("val size: Int\n  get() {\n    val local = 1\n    return local\n  }\n", "variable size 1"),
+    "Size.swift": ("var size: Int {\n  let local = 1\n  return local\n}\n", "variable size 1"),
     "cart.php": (
         "<?php\nclass Cart {\n  public function total() {}\n}\nfunction tax() {}\n",
         "class Cart 2, method Cart.total 3, function tax 5",
@@ -99,6 +111,12 @@ def test_a_signature_is_one_line_without_the_body():
     text = "def total(\n    prices,\n    rate={},\n) -> int:\n    return 1\n"
 
     assert outline("a.py", text)[0].signature(text.split("\n")) == "def total(prices, rate={}) -> int"
+
+
+def test_a_function_passed_as_an_argument_has_its_own_signature():
+    text = "items.forEach(function add(item) {\n  total += item\n})\n"
+
+    assert outline("a.js", text)[0].signature(text.split("\n")) == "function add(item)"
 
 
 def test_skipping_bodies_finds_what_a_full_parse_finds():

@@ -47,6 +47,9 @@ class Definition:
     def signature(self, lines: Sequence[str]) -> str:
         """Its header on one line: from the line of its name until the brackets close, without the body."""
         header = lines[self.line - 1]
+        before = header[: max(header.find(f"function {self.name}"), 0)]
+        if before.count("(") > before.count(")"):  # it is an argument, and the call's bracket closes after its body
+            header = header[len(before) :]
         if self.kind not in VALUES or self.kind == "prototype":
             for line in lines[self.line : min(self.last, self.line + MOST_SIGNATURE_LINES)]:
                 if header.count("(") <= header.count(")"):

@@ -44,6 +44,7 @@ def _plain(**nodes_by_kind: str) -> dict[str, Shape]:
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function")
 _HAS_BODY = _with("body", regex="")
+_NOT_LOCAL = {"not": _inside("statements")}
 _AT_TOP = _inside("lexical_declaration", "variable_declaration", **_inside("program", "export_statement"))
 _JAVASCRIPT = _plain(
     function="function_declaration generator_function_declaration function_expression",
@@ -155,7 +156,7 @@ GRAMMARS = {
             "class_declaration": Shape(BY_KEYWORD, ""),
             "object_declaration": Shape("object", ""),
             "function_declaration": Shape("function", ""),
-            "property_declaration": Shape("variable", ""),
+            "property_declaration": Shape("variable", "", _NOT_LOCAL),
             "type_alias": Shape("type", ""),
             "enum_entry": Shape("constant", ""),
         }
@@ -215,10 +216,9 @@ GRAMMARS = {
             method="init_declaration",
             protocol="protocol_declaration",
             type="typealias_declaration",
-            variable="property_declaration",
             constant="enum_entry",
         )
-        | {"class_declaration": Shape(BY_KEYWORD)}
+        | {"class_declaration": Shape(BY_KEYWORD), "property_declaration": Shape("variable", only=_NOT_LOCAL)}
     ),
     "lua": Grammar(_plain(function="function_declaration"), ("--",)),
     "bash": Grammar(

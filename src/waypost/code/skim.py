@@ -1,6 +1,7 @@
 """Emptying function bodies before a parse that only wants definitions. Most of a file is bodies, and parsing is dear.
 
 Only a body that layout alone marks out, and that can hold no definition, is emptied. Every line keeps its number.
+Macros and directives that would throw the grammar off go too.
 """
 
 from __future__ import annotations
@@ -21,12 +22,24 @@ _BRACES = re.compile(r"(\)[\n ]\{)(?P<body>(?:\n++[\t ].*+|\n++\w+:(?=\n))++)(?=
 _DEFINES_IN_C = re.compile(r"\t(?:enum|struct|union|class|typedef)\b[^;=(\n]*\{|#")
 _MACRO_RUN = re.compile(r"(?:(?<!\n)\n++#define[ \t]++\w++[^\n\\/]*+(?:/\*[^\n*]*+\*/|//[^\n\\]*+)?(?=\n)){2,}+")
 _MACRO_NAME = re.compile(r"\n(?:#define[ \t]++(\w++))?")
+_EXPORT_MACROS = re.compile(
+    r"\b(class|struct)(?: ++[A-Z][A-Z0-9_]++(?:\([^()\n]*+\))?){1,4}(?= ++(?!final\b)\w++\s*+(?:final\s*+)?[:{])"
+)
+_LOCK_MACROS = re.compile(
+    r"(?<!define)(?<=[\w) ]) (?:[A-Z]++_){0,3}(?:GUARDED_BY|LOCKS_(?:REQUIRED|EXCLUDED))\([^()\n]*+\)"
+)
+_CONDITIONS = re.compile(r"^[ \t]*+#(?:else\b.*+(\n).*+(?=\n[ \t]*+#endif)|(?:if|elif|else|endif)\b.*)", re.MULTILINE)
+"""The grammar takes them only around whole members. An `#else` of one line is a second spelling, so it goes too."""
 
 
 def skimmed(language: str, text: str) -> tuple[str, list[Definition]]:
     """The text that is left to parse, and the definitions that were read off without a parse."""
     if language == "python":
         return _PYTHON.sub(_python_body, text), []
+    if language == "cpp":
+        return _EXPORT_MACROS.sub(r"\1", _LOCK_MACROS.sub("", text)), []  # `class API Cart {` reads as a function
+    if language == "csharp":
+        return _CONDITIONS.sub(r"\1", text), []
     return _without_macro_runs(_BRACES.sub(_c_body, text)) if language == "c" else (text, [])
 
 
