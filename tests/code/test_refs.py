@@ -154,3 +154,17 @@ def test_a_scoped_call_may_name_a_subclass_or_a_namespace(repo):
 
     assert "a.php:4 call" in places(repo, "Cart::make")
     assert "a.cc:4 call" in places(repo, "ring")
+
+
+def test_callers_warn_when_another_class_has_the_member(repo):
+    classes = "".join(f"class {name}:\n    def total(self): pass\n" for name in ("Cart", "Till"))
+    repo.write("shop.py", classes + "def ring(x):\n    x.total()\n")
+
+    assert "types are not inferred" in repo.json("refs", "Cart.total", "--callers")["warnings"][0]
+
+
+def test_a_name_with_very_many_definitions_has_callers_but_no_one_list_of_callees(repo):
+    repo.write("shop.py", "".join(f"class C{n}:\n    def ring(self):\n        self.ring()\n" for n in range(60)))
+
+    assert repo.json("refs", "ring", "--callers")["omitted"] == 40
+    assert "as in shop.py:C0.ring" in repo.refusal("refs", "ring", "--callees")

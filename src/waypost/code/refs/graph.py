@@ -7,6 +7,7 @@ import re
 from waypost.base.budget import clamp
 from waypost.base.errors import Refused
 from waypost.base.result import Listing, Result
+from waypost.base.syntax import ending_of
 from waypost.code.definitions import VALUES, Definition
 from waypost.code.index.catalog import File
 from waypost.code.index.store import Index
@@ -24,6 +25,11 @@ if TYPE_CHECKING:
 
 DEEPEST = 6
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init")
+_MOST_ROOTS = 50
+_CALL_WORD = r"\b\w++(?= ?[({]|[<!]|::<|\?\.\()|(?:(?<=<)|(?<=new ))\w+"
+"""A cheap test that spares most words a look-up."""
+_CALL_WORDS = {"rb": r"\w+[?!]?", "sh": r"\w+"}
+"""Ruby and shell call without brackets."""
 
 
 class Edge(Result):
@@ -47,17 +53,20 @@ def call_tree(index: Index, spelt: str, paths: PathFilter, *, upwards: bool, dep
     name, targets = targets_of(index, spelt)
     if not targets and not upwards:
         raise Refused(f"{name} is not defined in this project, so its calls are not known.")
+    if len(targets) > _MOST_ROOTS and not upwards:
+        example = f"{targets[0][0].path}:{targets[0][1].qualified}"
+        raise Refused(f"{name} has {len(targets):,} definitions, each with its own calls. Pick one, as in {example}.")
     seen = {(file.path, each.line) for file, each in targets}
     level: list[tuple[tuple[int, ...], str, list[Target]]] = [((), name, targets)]
     placed: list[tuple[tuple[int, ...], Edge]] = []
-    omitted, warnings = 0, []
+    omitted, warnings = 0, list[str]()
     for _ in range(max(1, min(depth, DEEPEST))):
         below = []
         for position, name, targets in level:
             if len(placed) >= clamp(limit):
-                warnings = ["the limit was reached before every branch was followed"]
+                warnings.append("the limit was reached before every branch was followed")
                 break
-            found = _callers(index, name, targets) if upwards else _callees(index, targets)
+            found = _callers(index, name, targets, warnings) if upwards else _callees(index, targets)
             edges = [each for each in found if paths.covers(each[0].path)]
             room = clamp(limit) - len(placed)
             omitted += len(edges[room:])
@@ -68,21 +77,27 @@ def call_tree(index: Index, spelt: str, paths: PathFilter, *, upwards: bool, dep
                     seen.add((target[0].path, target[1].line))
                     below.append(((*position, number), target[1].name, [target]))
         level = below
-    return Listing([edge for _, edge in sorted(placed, key=lambda each: each[0])], omitted, warnings)
+    return Listing([edge for _, edge in sorted(placed, key=lambda each: each[0])], omitted, [*dict.fromkeys(warnings)])
 
 
-def _callers(index: Index, name: str, targets: list[Target]) -> Iterator[tuple[Edge, Target | None]]:
+def _callers(
+    index: Index, name: str, targets: list[Target], warnings: list[str]
+) -> Iterator[tuple[Edge, Target | None]]:
     if len(targets) == 1 and name in _CONSTRUCTORS and (owner := targets[0][1].owner.rpartition(".")[2]):
         name, targets = owner, [each for each in index.definitions(owner) if each[0].path == targets[0][0].path]
-    calls = [each for each in Trace(index, name, targets).everywhere() if each.kind == CALL]
+    trace = Trace(index, name, targets)
+    calls = [each for each in trace.everywhere() if each.kind == CALL]
+    warnings += trace.doubt() if calls else []
     calls.sort(key=lambda each: (role_of(each.path), each.path, each.line))
-    seen, file, outline = set(), None, list[Definition]()
+    seen, file, outline = set(), None, dict[str, list[Definition]]()
     for call in calls:
         if (call.path, call.function) not in seen:
             seen.add((call.path, call.function))
             if (file is None or file.path != call.path) and (file := index.catalog.file(call.path)):
-                outline = index.catalog.outline(file)
-            holders = [each for each in outline if each.qualified == call.function and each.first <= call.line]
+                outline = {}
+                for each in index.catalog.outline(file):
+                    outline.setdefault(each.qualified, []).append(each)
+            holders = [each for each in outline.get(call.function, ()) if each.first <= call.line]
             yield (
                 Edge(call.path, call.line, call.text, call.function),
                 (file, holders[-1]) if file and holders else None,
@@ -93,20 +108,13 @@ def _callees(index: Index, targets: list[Target]) -> Iterator[tuple[Edge, Target
     seen = set()
     for file, caller in targets:
         body = "\n".join(index.text(file).split("\n")[caller.line - 1 : caller.last])
-        for word in dict.fromkeys(re.findall(r"\w+[?!]?" if file.path.endswith(".rb") else r"\w+", body)):
-            possible = _called(index, file, caller, word) if word not in seen and _may_be_call(word, body, file) else []
-            if possible:
+        for word in dict.fromkeys(re.findall(_CALL_WORDS.get(ending_of(file.path), _CALL_WORD), body)):
+            if word not in seen and (possible := _called(index, file, caller, word)):
                 seen.add(word)
                 home, callee = possible[0]
                 signature = callee.signature(index.text(home).split("\n"))
                 edge = Edge(home.path, callee.line, signature, callee.qualified, 1, len(possible))
                 yield edge, possible[0] if len(possible) == 1 else None
-
-
-def _may_be_call(word: str, body: str, file: File) -> bool:
-    """A cheap test that spares most words a look-up. Ruby and shell call without brackets."""
-    marks = (f"{word}(", f"{word} (", f"{word}<", f"{word}!", f"{word}::<", f"{word} {{", f"<{word}", f"new {word}")
-    return file.path.endswith((".rb", ".sh")) or any(mark in body for mark in marks)
 
 
 def _called(index: Index, file: File, caller: Definition, word: str) -> list[Target]:

@@ -47,7 +47,8 @@ class Trace:
         self._index, self._modules = index, Modules(index)
         self._name = name.rpartition(".")[2]
         self._targets = {(file.path, each.line) for file, each in targets}
-        self._members = [(file.path, each) for file, each in targets if _is_member(each)]
+        self._members = {(file.path, each.owner) for file, each in targets if _is_member(each)}
+        self._has_fields = any(_is_member(each) and each.kind != "method" for _, each in targets)
         self._homes = {file.path for file, each in targets if not _is_member(each)}
         self._owners = {each.owner.rpartition(".")[2] for _, each in targets}
         self._rivals: set[str] = set()
@@ -199,13 +200,11 @@ class Trace:
             return False
         if receiver and kind != IMPORT:
             if receiver == KEY:
-                return any(each.kind != "method" for _, each in self._members) or family == "c"
+                return self._has_fields or family == "c"
             if self._members or family not in ("python", "script", "go"):
                 return bool(self._members) or receiver.endswith("::") or family not in ("php", "rust", "c")
             return self._is_module(path, receiver, imports, self._name, offering)
-        if family not in _NO_BARE_MEMBERS or any(
-            home == path and each.owner == function for home, each in self._members
-        ):
+        if family not in _NO_BARE_MEMBERS or (path, function) in self._members:
             return self._name not in own
         if family == "go":
             return any(home.rpartition("/")[0] == path.rpartition("/")[0] for home in self._homes)
