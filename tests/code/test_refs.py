@@ -168,3 +168,16 @@ def test_a_name_with_very_many_definitions_has_callers_but_no_one_list_of_callee
 
     assert repo.json("refs", "ring", "--callers")["omitted"] == 40
     assert "as in shop.py:C0.ring" in repo.refusal("refs", "ring", "--callees")
+
+
+def test_a_bare_call_means_the_member_of_the_class_around_it(repo):
+    body = "{\n  void Open() {}\n  void Run() { Open(); }\n}\n"
+    repo.write("Shop.cs", f"namespace Shop {{\nclass Cart {body}class Till {body}}}\n")
+
+    assert places(repo, "Cart.Open") == {"Shop.cs:3 definition", "Shop.cs:4 call"}
+
+
+def test_a_go_package_is_its_folder_and_not_a_file_of_that_name(repo):
+    write(repo, dict.fromkeys(("model/feed.go", "client/model.go"), "package p\ntype Feed struct{}\n"))
+
+    assert places(repo, "model.Feed") == {"model/feed.go:2 definition"}

@@ -103,7 +103,8 @@ def references(index: Index, spelt: str, paths: PathFilter, *, with_all: bool, o
 def _fits(file: File, definition: Definition, owners: list[str]) -> bool:
     module = file.path.rpartition(".")[0].removesuffix("/__init__").removesuffix("/index")
     wanted = "".join(f".{owner}" for owner in owners)
-    scopes = (module, file.path.rpartition("/")[0])  # a Go or Java package is its folder
+    folder = file.path.rpartition("/")[0]  # a Go or Java package is its folder
+    scopes = (folder,) if file.path.endswith(".go") else (module, folder)
     return any(f".{scope.replace('/', '.')}.{definition.owner}".rstrip(".").endswith(wanted) for scope in scopes)
 
 

@@ -196,7 +196,8 @@ class Trace:
             return False
         if self._members and self._is_outside_type(receiver, imports):
             return False
-        if receiver in _SELVES and f"{function.partition('.')[0]}.{self._name}" in own:
+        is_on_self = receiver in _SELVES or not (receiver or family in _NO_BARE_MEMBERS)
+        if is_on_self and self._is_nearer(path, function, own):
             return False
         if receiver and kind != IMPORT:
             if receiver == KEY:
@@ -217,6 +218,14 @@ class Trace:
             return any(self._offers(path, module, self._name, offering) for module in sources)
         is_shadowed = any(each.rpartition(".")[2] == self._name for each in own)
         return family == "script" and not is_shadowed and self._is_global
+
+    def _is_nearer(self, path: str, scope: str, own: set[str]) -> bool:
+        """Whether a class around the place has a member of this name that is not the one in question."""
+        while scope and (path, scope) not in self._members:
+            if f"{scope}.{self._name}" in own:
+                return True
+            scope = scope.rpartition(".")[0]
+        return False
 
     def _is_outside_type(self, receiver: str, imports: list[Import]) -> bool:
         """As in `Vec::new`. A single letter is a type parameter, which could be anything."""
