@@ -80,3 +80,11 @@ def test_paths_are_folders_globs_or_names_with_brackets(repo):
 
     assert found("app/[id]") == ["app/[id]/page.tsx"]
     assert found("*.ts") == found("lib/") == ["lib/a.ts"]
+
+
+def test_a_glob_starts_from_the_current_folder_as_a_path_does(repo):
+    repo.write("shop/tax/rates.py", "levy = 1\n")
+
+    for glob in ("tax/*.py", "./tax/r*", "shop/tax/*.py", f"{repo.root}/shop/**/*.py"):
+        assert repo.json("grep", "levy", glob, cwd="shop")["total"] == 1
+    assert "taxes does not exist" in repo.refusal("grep", "levy", "taxes/*.py")

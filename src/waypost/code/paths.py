@@ -51,7 +51,7 @@ class PathFilter:
             raise Refused(f"a path may have at most {scopes.MOST_WILDCARDS} wildcards.")
         # Brackets are a glob's, unless a folder has them in its name, as `app/[id]` does.
         globs = [each for each in wanted if scopes.is_glob(each) and not exists(project, cwd, each)]
-        self._globs = [scopes.tidy(each) for each in globs]
+        self._globs = [_rooted(project, cwd, each) for each in globs]
         self._plain = tuple(f"{locate(project, cwd, each)}/" for each in wanted if each not in globs)
 
     def __bool__(self) -> bool:
@@ -68,6 +68,13 @@ class PathFilter:
 
 def exists(project: Project, cwd: str, path: str) -> bool:
     return any(os.path.lexists(os.path.join(start, path)) for start in (cwd, project.root))
+
+
+def _rooted(project: Project, cwd: str, glob: str) -> str:
+    """The folder that a glob starts with is found as any path is."""
+    glob = glob.strip().replace("\\", "/")
+    folder = glob.replace("?", "*").partition("*")[0].rpartition("/")[0]
+    return scopes.tidy(locate(project, cwd, folder) + glob[len(folder) :] if folder else glob)
 
 
 def _suggestion(project: Project, path: str) -> str:
