@@ -181,3 +181,13 @@ def test_a_go_package_is_its_folder_and_not_a_file_of_that_name(repo):
     write(repo, dict.fromkeys(("model/feed.go", "client/model.go"), "package p\ntype Feed struct{}\n"))
 
     assert places(repo, "model.Feed") == {"model/feed.go:2 definition"}
+
+
+def test_a_question_that_refs_cannot_answer_says_what_to_ask(shop):
+    assert "waypost read shop/tax.py:1" in shop.refusal("refs", "shop/tax.py:1")
+    assert "--callers" in shop.refusal("refs", "levy", "--depth", "2")
+    assert "waypost search" in shop.run("refs", "levvy")
+
+
+def test_the_file_of_a_name_may_be_a_full_path(shop):
+    assert places(shop, f"{shop.root}/shop/tax.py:levy") == places(shop, "levy")

@@ -102,6 +102,8 @@ def refs(
     if callers and callees:
         raise Refused("give --callers or --callees, not both.")
     if not (callers or callees):
+        if depth > 1:
+            raise Refused("--depth goes with --callers or --callees.")
         return _ask(call, lambda index: references(index, name, paths, with_all=all_, offset=offset, limit=limit))
     from waypost.code.refs.graph import call_tree
 

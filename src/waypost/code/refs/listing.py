@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 
 from waypost.base.budget import clamp, counted
@@ -49,6 +50,8 @@ class References(Result):
         lines = [f"{self.name}: {_tally(self.counts) or 'no references'}.", *(each.render() for each in self.results)]
         if self.omitted:
             lines.append(f"({self.omitted:,} more; --offset {self.offset + len(self.results)} goes on)")
+        if not (self.counts or self.apart):
+            lines.append("The name must be exact. `waypost search` also finds one that is partial or misspelt.")
         if self.apart:
             lines.append(f"Kept apart (--all lists them): {_tally(self.apart)}.")
         return "\n".join(lines + [f"warning: {warning}" for warning in self.warnings])
@@ -60,6 +63,9 @@ def targets_of(index: Index, spelt: str) -> tuple[str, list[tuple[File, Definiti
     name = dotted(name)
     if not name or len(spelt) > _LONGEST_NAME or " " in name:
         raise Refused("give one name, such as total, Cart.total or cart.py:total. `search` takes any text.")
+    if path and name.isdigit():
+        raise Refused(f"give a name, and not a line. `waypost read {spelt}` shows what is defined there.")
+    path = (os.path.isabs(path) and index.project.relative(path)) or path
     *owners, last = name.split(".")
     named = [(file, each) for file, each in index.definitions(last) if each.kind != "section"]
     if not (path or owners):
