@@ -191,3 +191,12 @@ def test_chi_and_net_http(repo):
         "DELETE /api/books/{id:[0-9]+}",
         "PUT /api/admin/flags",
     }
+
+
+def test_rails_names_a_nested_parameter_by_the_resource_s_singular(repo):
+    nested = "".join(f"  resources :{name} do\n    resources :notes\n  end\n" for name in ("news", "shelves", "status"))
+    repo.write("config/routes.rb", f"Rails.application.routes.draw do\n{nested}end\n")
+
+    urls = {each["url"] for each in repo.json("routes")["results"]}
+
+    assert urls >= {"/news/:news_id/notes", "/shelves/:shelf_id/notes", "/status/:status_id/notes"}

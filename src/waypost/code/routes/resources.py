@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
@@ -21,9 +19,6 @@ RAILS = {
 LARAVEL = {"store": RAILS["create"], "create": ("GET", "{many}/create")} | {
     action: route for action, route in RAILS.items() if action not in ("create", "new")
 }
-# A plural's ending -> the singular's. They name parameters and controllers, so an odd word changes no match.
-_ENDINGS = {"people": "person", "children": "child", "statuses": "status", "aliases": "alias", "movies": "movie"}
-_ENDINGS |= {"ies": "y", "sses": "ss", "xes": "x", "ches": "ch", "shes": "sh", "ss": "ss", "us": "us", "s": ""}
 
 
 def chosen(
@@ -33,13 +28,3 @@ def chosen(
     for action, (methods, url) in actions.items():
         if (only is None or action in only) and action not in left_out:
             yield action, methods.split(), url.format(many=many, one=one)
-
-
-def singular(word: str) -> str:
-    return next((word.removesuffix(many) + one for many, one in _ENDINGS.items() if word.endswith(many)), word)
-
-
-def plural(word: str) -> str:
-    if singular(word) != word:
-        return word
-    return re.sub("(?<![aeiou])y$", "ie", word) + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")

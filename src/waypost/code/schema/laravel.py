@@ -6,9 +6,9 @@ import posixpath
 import re
 from functools import partial
 
+from waypost.code.inflection import plural, snake_case
 from waypost.code.schema import changes as c
 from waypost.code.schema.dry_run import DryRun
-from waypost.code.schema.inflection import plural, snake_case
 from waypost.code.schema.scan import MIGRATIONS, Description, Scan, common_folder, enclosing, grouped, steps_of
 from waypost.code.schema.sql_statements import embedded_sql
 from waypost.code.schema.values import Call, Name, Value, name_of, sized, text_of, texts_of

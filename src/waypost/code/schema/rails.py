@@ -5,9 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 
+from waypost.code.inflection import plural, singular
 from waypost.code.schema import changes as c
 from waypost.code.schema.dry_run import DryRun
-from waypost.code.schema.inflection import plural, singular
 from waypost.code.schema.ordering import natural
 from waypost.code.schema.scan import DUMP, MIGRATIONS, Description, Scan, grouped, steps_of
 from waypost.code.schema.sql_statements import embedded_sql

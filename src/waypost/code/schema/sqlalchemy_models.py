@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from functools import partial
 
+from waypost.code.inflection import snake_case
 from waypost.code.schema import changes as c
 from waypost.code.schema.dry_run import DryRun
-from waypost.code.schema.inflection import snake_case
 from waypost.code.schema.lineage import Declared, lineages
 from waypost.code.schema.scan import MODELS, Description, Scan, common_folder, enclosing, grouped
 from waypost.code.schema.sqlalchemy_parts import COLUMNS, column, create_table, foreign_key, table_parts, type_name

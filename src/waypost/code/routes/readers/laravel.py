@@ -7,9 +7,10 @@ import re
 from waypost.base.record import Record
 from waypost.base.syntax import line_of
 from waypost.code.imports import imports_in
+from waypost.code.inflection import singular
 from waypost.code.invocations import Invocation, as_invocation, items, literal, pairs
 from waypost.code.routes.findings import FILE, METHODS, Findings, method_named, rooted
-from waypost.code.routes.resources import LARAVEL, chosen, singular
+from waypost.code.routes.resources import LARAVEL, chosen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ import re
 
 from waypost.base.record import Record
 from waypost.base.syntax import line_of
+from waypost.code.inflection import plural, singular
 from waypost.code.invocations import Invocation, as_invocation, items, literal
 from waypost.code.routes.findings import (
     API_ONLY,
@@ -18,7 +19,7 @@ from waypost.code.routes.findings import (
     method_named,
     rooted,
 )
-from waypost.code.routes.resources import RAILS, chosen, plural, singular
+from waypost.code.routes.resources import RAILS, chosen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ _TO_SINGULAR = (
     (r"(?<=[^aeiou])ies$", "y"),
     (r"(?<=[lr])ves$", "f"),
     (r"(x|ch|ss|sh|status|bus|campus|alias)es$", r"\1"),
-    (r"(?<!s)s$", ""),
+    (r"(?<!s)(?<!statu)(?<!campu)(?<!alia)s$", ""),
 )
 
 
