@@ -22,6 +22,7 @@ class Checkout:
         self.root = Path(scratch, "repo")
         self.root.mkdir()
         self.env = {key: value for key, value in os.environ.items() if INHERITED.match(key)}
+        self.env.setdefault("HF_HOME", str(CACHE.with_name("huggingface")))
         self.env |= {"HOME": str(scratch), "WAYPOST_CALLER": "person"}
         Path(scratch, ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n")
         self.git("init")
@@ -35,6 +36,13 @@ class Checkout:
         done = subprocess.run(command, cwd=self.root, env=self.env, input=stdin, capture_output=True, text=True)
         assert done.returncode < 2, done.stderr
         return json.loads(done.stdout)
+
+    def succeeds(self, *arguments):
+        return not subprocess.run([WAYPOST, *arguments], cwd=self.root, env=self.env, capture_output=True).returncode
+
+    def remember(self, claims):
+        kept = self.waypost("remember", "--from", "-", stdin="\n".join(map(json.dumps, claims)))
+        return [each["id"] for each in kept["results"]]
 
     def commit_release(self, registry, package, version):
         """Replace the sources with one release, and keep `.waypost`."""

@@ -37,10 +37,8 @@ def test_a_dry_run_lists_what_the_real_one_does(plain_repo):
     done = plain_repo.json("init", *EVERY_CLIENT)
 
     assert planned["results"] == done["results"]
-    assert set(actions(done)) - {".waypost/config.toml", ".waypost/.gitignore"} == set(plain_repo.tree()) - {
-        "cart.py",
-        "test_cart.py",
-    }
+    written = {path for path in actions(done) if not path.startswith((".waypost/", ".git/hooks/"))}
+    assert written == set(plain_repo.tree()) - {"cart.py", "test_cart.py"}
     assert any("trust the folder and then each hook" in step for step in done["next_steps"])
     assert not any(str(plain_repo.root.parent).encode() in content for content in plain_repo.tree().values())
 

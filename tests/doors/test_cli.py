@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -40,7 +41,7 @@ def test_the_command_reference_is_current():
 def test_help_names_every_command_on_one_screen(repo):
     overview = repo.run("--help")
 
-    assert all(f"  {name} " in overview for name in NAMES)
+    assert all(re.search(rf"(?m)^  {name.replace(' ', ' .*')}\b", overview) for name in NAMES)
     assert len(overview.splitlines()) <= 50
     assert "example: waypost journal search" in repo.run("journal", "search", "--help")
 

@@ -16,7 +16,7 @@ def by_hand(repo, name, fields):
 
 def is_running(pid_file):
     try:
-        return ") Z" not in open(f"/proc/{pid_file.read_text().strip()}/stat").read()  # noqa: SIM115
+        return ") Z" not in open(f"/proc/{pid_file.read_text().strip()}/stat").read()
     except OSError:
         return False
 

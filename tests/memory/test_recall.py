@@ -130,8 +130,12 @@ def test_scope_trust_and_use_break_ties(repo):
 
     assert ranked()[-1] == stale
     assert ranked("--path", "cart.py") == [scoped, plain]
-    repo.run("memory", "show", ranked()[1])
-    assert ranked()[:2] != [plain, scoped]
+    other = repo.remember("Pricing rounds out")
+    repo.run("memory", "show", other)
+    assert ranked()[0] == other
+    for _ in range(2):
+        repo.run("memory", "show", plain)
+    assert ranked()[0] == plain
 
 
 def test_a_prompt_gets_a_strong_match_once_and_a_weak_one_never(shop):

@@ -141,7 +141,7 @@ def test_the_audit_puts_the_weakest_first_and_lists_what_was_not_found(repo):
 
 def test_scratch_notes_expire_and_stay_out_of_git(repo):
     repo.run("scratch", "Staging is down", env=AGENT)
-    repo.run("scratch", "Gone at once", "--hours", 0.00001)
+    repo.run("scratch", "Gone at once", "--hours", 1e-9)
 
     assert [each["text"] for each in repo.json("scratch")["results"]] == ["Staging is down"]
     assert "Scratch notes (unreviewed):\n- Staging is down" in repo.run("resume")

@@ -84,7 +84,7 @@ def _includes_agents_file(project: Project, file: str) -> bool:
 
 
 def _body(project: Project, budget: int) -> tuple[str, int, int]:
-    """It depends only on memory and on HEAD, and not on the date or on this machine's checks, so everyone's is equal."""
+    """It depends only on memory and HEAD, not on the date or this machine's checks, so everyone gets the same."""
     library = Library(project, revision="HEAD" if git.head(project) else "")
     claims = [claim for claim, _ in library.all_stored() if not claim.refuted]
     claims.sort(

@@ -40,6 +40,7 @@ _SCHEMA = (
     CREATE TABLE marks (name TEXT PRIMARY KEY, value NOT NULL);
     CREATE TABLE verdicts (key TEXT PRIMARY KEY, record TEXT NOT NULL);
     CREATE TABLE vectors (model TEXT, digest INTEGER, vector BLOB NOT NULL, UNIQUE (model, digest));
+    CREATE TABLE clauses (model TEXT, digest INTEGER, vectors BLOB NOT NULL, UNIQUE (model, digest));
     CREATE TABLE uses (id TEXT PRIMARY KEY, count INTEGER NOT NULL);
     CREATE TABLE misses (query TEXT PRIMARY KEY, count INTEGER NOT NULL, at REAL NOT NULL);
     """,

@@ -7,14 +7,13 @@ from math import log1p
 
 from waypost.base import db
 from waypost.base.budget import clamp, counted
-from waypost.memory.library import Library
+from waypost.memory.library import IN_ROWS, Library
 from waypost.memory.shown import Found
 from waypost.memory.verdict import RECHECK, REFUTED, STALE, UNVERIFIED, VERIFIED
 
 _CANDIDATES, _SPARE = 30, 2
-_KEYWORDS = 0.1
-"""What the best keyword match adds to its cosine."""
-_UNRELATED = 0.15
+_KEYWORDS, _SYNONYM = 0.3, 0.7
+"""What having every word adds to a cosine, and what a synonym is worth."""
 _WITHOUT_A_VECTOR = 0.3
 _SECONDS_FOR_VECTORS = 3
 _IN_SCOPE, _EACH_USE, _MOST_FOR_USE = 1.15, 0.02, 0.06
@@ -40,10 +39,8 @@ def best_for(
         and any(map(str.isalpha, query))
         and (cosines := _cosines(library, query, most, keywords, among, notes))
     ):
-        relevance = {
-            row: cosines.get(row, _WITHOUT_A_VECTOR) + _KEYWORDS * relevance.get(row, 0) for row in cosines | keywords
-        }
-        relevance = {row: score for row, score in relevance.items() if score > _UNRELATED or row in keywords}
+        shares = _shares(library, query, [*cosines | keywords])
+        relevance = {row: cosines.get(row, _WITHOUT_A_VECTOR) + _KEYWORDS * shares[row] ** 2 for row in shares}
     used = (
         "SELECT row, count FROM json_each(?) AS wanted JOIN files ON row = wanted.value JOIN uses ON uses.id = files.id"
     )
@@ -54,6 +51,23 @@ def best_for(
     judged = zip(stored, library.judged(stored.values()), strict=True)
     ranked = sorted(judged, key=lambda each: -scores[each[0]] * _TRUST[each[1].status])[:limit]
     return Found([memory for _, memory in ranked], len(scores) - len(ranked)), notes
+
+
+def _shares(library: Library, query: str, rows: list[int]) -> dict[int, float]:
+    """How much of the query each memory has. A word that few of these candidates have counts for more."""
+    from waypost.code.index.terms import stems
+    from waypost.code.search.query import Question
+    from waypost.code.search.widening import synonyms
+
+    texts = db.rows(library.cache, f"SELECT row, content ->> 'text' FROM files WHERE {IN_ROWS}", json.dumps(rows))
+    terms = {row: set(stems(text)) for row, text in texts}
+    counts = {term: sum(term in each for each in terms.values()) for term in Question(query).terms}
+    weights = {term: log1p(3 * len(terms) / (count + 0.5)) for term, count in counts.items()}
+    senses = [(term, synonyms(term), weight / sum(weights.values())) for term, weight in weights.items()]
+    return {
+        row: sum(weight * (term in has or _SYNONYM * (not has.isdisjoint(alike))) for term, alike, weight in senses)
+        for row, has in terms.items()
+    }
 
 
 def _cosines(

@@ -15,6 +15,6 @@ class Verdict(Record):
     diff: list[str] = []
     """The lines that went and came."""
     moved: dict[str, str] = {}
-    """Where the code of each path is now."""
+    """Where the code of each path, and of each `path:symbol`, is now."""
     passed: float = 0
     """When evidence last bore it out."""

@@ -32,7 +32,7 @@ _COMMON = terms_in(
     "also just now more some when then after before into out up one each them user data time way thing help look check"
 )
 _CANDIDATES, _MOST = 12, 3
-_STRONG = 2.9
+_STRONG = 2.4
 
 
 def kind_of_task(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from waypost.code.index.terms import stems
 from waypost.code.roles import SOURCE, SUPPORT, role_of
 from waypost.memory.anchors.anchor import FINGERPRINT, Anchor
 from waypost.memory.anchors.comparing import Change, Comparison
@@ -51,7 +52,8 @@ def verdict_on(tree: Tree, claim: str, anchors: list[Anchor]) -> Verdict:
         if place and owner in wording.names and "method" in wording.words and not place[1].startswith(f"{owner}."):
             verdicts.append(Verdict(RECHECK, f"{what} is now {place[1]} in {place[0].path}"))
         if homes[-1].path != anchor.path:
-            moved[anchor.path] = homes[-1].path
+            moved.setdefault(anchor.path, homes[-1].path)
+            moved[f"{anchor.path}:{anchor.symbol}"] = homes[-1].path
             if wording.places(anchor.path):
                 verdicts.append(Verdict(RECHECK, f"{what} moved from {anchor.path} to {homes[-1].path}"))
     for anchor in anchors:
@@ -68,11 +70,9 @@ def verdict_on(tree: Tree, claim: str, anchors: list[Anchor]) -> Verdict:
 def _is_main(anchor: Anchor, anchors: list[Anchor], wording: Wording) -> bool:
     """The others only explain a few words of the claim, and may be there by chance."""
     is_first_in_file = anchor is next(each for each in anchors if each.path == anchor.path)
-    return (
-        is_first_in_file
-        or anchor.symbol.rpartition(".")[2] in wording.names
-        or len(anchor.statements) < 6 * FINGERPRINT
-    )
+    title = set(stems(anchor.symbol.rpartition(".")[2]))
+    is_named = bool(title) and title <= wording.terms.keys()
+    return is_first_in_file or is_named or len(anchor.statements) < 4 * FINGERPRINT
 
 
 def _on_name(tree: Tree, name: str, anchor: Anchor, homes: list[Document]) -> Verdict | None:

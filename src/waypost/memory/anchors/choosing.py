@@ -10,11 +10,11 @@ from waypost.code.index.terms import stems
 from waypost.memory.anchors.document import Document
 from waypost.memory.anchors.statements import Statement
 from waypost.memory.anchors.tokens import terms_of
-from waypost.memory.anchors.wording import Wording
+from waypost.memory.anchors.wording import Wording, is_code
 
-_IN_A_COMMENT, _AS_A_SYNONYM, _IN_THE_NAME = 0.6, 0.4, 0.6
-_NAMED, _NAMED_CLASS, _NAMED_OWNER, _AS_A_WORD = 6.0, 2.4, 5.0, 2.0
-_MOST_HOLDERS, _WORTH_A_SECOND = 3, 0.45
+_IN_A_COMMENT, _AS_A_SYNONYM, _IN_THE_NAME = 0.45, 0.25, 0.6
+_NAMED, _NAMED_CLASS, _NAMED_OWNER, _AS_A_WORD = 6.0, 2.4, 7.0, 2.0
+_MOST_HOLDERS, _WORTH_A_SECOND = 3, 0.35
 _MOST_SAYING, _WORTH_ADDING, _AS_GOOD = 6, 0.2, 0.75
 _WHOLLY_TAKEN, _SHORT_BODY, _MOST_GIVEN = 4, 3, 16
 
@@ -51,7 +51,7 @@ def _aboutness(wording: Wording, wanted: dict[str, float], document: Document, h
         score += sum(2 for each in wording.names if len(each) > 5 and any(each in line.text for line in held))
     score /= 1 + 0.12 * log(len(held))
     if name in wording.names and not any(name in each.split(".") for each in chosen):
-        score += _NAMED_CLASS if document.is_class(holder) else _NAMED
+        score += _NAMED_CLASS if document.is_class(holder) else _NAMED * (2 if is_code(name) else 1)
     elif name in wording.words and not chosen and not document.is_class(holder):
         score += _AS_A_WORD
     if all(map(document.is_class, chosen)) and any(owner in wording.words for owner in owners):
@@ -105,14 +105,14 @@ def _covering(bearings: dict[Statement, dict[str, float]]) -> set[Statement]:
     totals = {each: sum(terms.values()) for each, terms in bearings.items()}
     best = max(totals.values(), default=0)
     chosen: set[Statement] = set()
-    covered: set[str] = set()
+    covered: dict[str, float] = {}
 
     def gain(each: Statement) -> float:
-        return sum(worth for term, worth in bearings[each].items() if term not in covered) + totals[each] / 100
+        return sum(max(worth - covered.get(term, 0), 0) for term, worth in bearings[each].items()) + totals[each] / 100
 
     while bearings and len(chosen) < _MOST_SAYING and gain(pick := max(bearings, key=gain)) > _WORTH_ADDING * best:
         chosen.add(pick)
-        covered |= bearings[pick].keys()
+        covered |= {term: max(worth, covered.get(term, 0)) for term, worth in bearings[pick].items()}
     return chosen.union(
         [each for each in bearings if each not in chosen and totals[each] >= _AS_GOOD * best][:_MOST_SAYING]
     )

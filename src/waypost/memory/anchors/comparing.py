@@ -22,6 +22,7 @@ Change = tuple[Statement | None, Statement | None]
 """What was there, and what is."""
 
 _THE_SAME_STATEMENT = 0.45
+_SMALL_EDIT = 3
 _CONDITIONS = ("if", "elif", "else", "unless", "while")
 _EXPORTING = ("prototype", "module", "exports", "default", "=", ".", "self")
 
@@ -40,11 +41,14 @@ class Comparison:
         is_missing = not {each.fingerprint for each in self._says} <= {each.fingerprint for each in self._held}
         self._helpers = helpers_of(tree, document, holder, self._new, anywhere=is_missing)
         self._terms = wording.terms.keys() - (stems(anchor.symbol) if document.is_code else [])
+        self._still_said = frozenset[str]()
         self._tokens = {token for each in self._held for token in each.tokens}
         self._terms_left = frozenset().union(*(each.terms for each in self._held + self._helpers))
 
     def changes(self) -> list[Change]:
         found = [(old, self._counterpart(old)) for old in self._says + self._given]
+        same = (old for old, now in found if now and now.fingerprint == old.fingerprint and old in self._says)
+        self._still_said = frozenset().union(*(old.terms for old in same))
         changed = [(old, now) for old, now in found if (self._differs(old, now) if now else self._is_missed(old))]
         return [*changed, *self._reordered(), *((None, each) for each in self._additions([now for _, now in found]))]
 
@@ -70,7 +74,12 @@ class Comparison:
 
     def _reads_another_variable(self, old: Statement, now: Statement) -> bool:
         """Two statements of one shape differ by a rename only if the old name has gone."""
-        pairs = zip(old.tokens, now.tokens, strict=True) if len(old.tokens) == len(now.tokens) else ()
+        is_assigned = old.tokens[1:2] == ["="]
+        pairs = (
+            zip(old.tokens[is_assigned:], now.tokens[is_assigned:], strict=True)
+            if len(old.tokens) == len(now.tokens)
+            else ()
+        )
         return now.holder == self._holder and any(was != token and was in now.locals() for was, token in pairs)
 
     def _differs(self, old: Statement, now: Statement) -> bool:
@@ -85,6 +94,10 @@ class Comparison:
             is_unseen = not old.is_whole and not any(map(is_prose, now.tokens))
             return is_core and ((is_rearranged and not is_mirrored) or is_unseen)
         has_new_value = any(map(is_literal, gained))
+        if any(map(self._wording.quotes, lost if now.is_header else set(lost) - self._tokens)):
+            return True
+        if len(lost + gained) > _SMALL_EDIT and self._is_redundant(old):
+            return False
         if (_terms(lost) & self._terms) - (now.terms if is_core else self._terms_left):
             return True
         if has_new_value and any(map(is_literal, lost)):
@@ -101,7 +114,15 @@ class Comparison:
             for token in lost
             if is_name(token) or is_literal(token)
         )
-        return is_core and not is_signature and (has_new_value or is_replaced or len(self._held) == 1)
+        return (
+            is_core
+            and not is_signature
+            and (has_new_value or is_replaced or len(self._held) == 1 or self._wording.is_closed)
+        )
+
+    def _is_redundant(self, old: Statement) -> bool:
+        """Statements that have not changed say all that this one said of the claim."""
+        return bool(self._still_said) and old.terms & self._terms <= self._still_said
 
     def _difference(self, old: Statement, now: Statement) -> tuple[list[str], list[str]]:
         """The tokens that went and came, apart from renames, the wording of messages and the way of exporting."""
@@ -129,11 +150,13 @@ class Comparison:
         """A statement with no counterpart is no loss if it was rewritten, and all that the claim speaks of is left."""
         if (old.terms & self._terms) - self._terms_left or not self._says:
             return True
-        is_a_check = _opens_with(old, ("raise", *_CONDITIONS))
+        if not self._is_main or (self._new and self._is_redundant(old)):
+            return False
+        is_a_check = _opens_with(old, ("raise", *_CONDITIONS)) or not {"if", "?"}.isdisjoint(old.tokens)
         has_number = any(
             is_literal(token) and any(map(str.isdigit, token)) and token not in self._tokens for token in old.tokens
         )
-        return not self._new or (old in self._says and (is_a_check or has_number))
+        return (not self._new and len(old.tokens) > 1) or (old in self._says and (is_a_check or has_number))
 
     def _reordered(self) -> list[Change]:
         was = list(dict.fromkeys(each.fingerprint for each in self._says))

@@ -51,9 +51,10 @@ _ANNOTATIONS = {"python": "type"} | dict.fromkeys(
     ("typescript", "tsx"), "type_annotation type_parameters type_arguments"
 )
 _SHORT_FUNCTION = 20
+_TOP = Definition("", "", "", 0, 0, 0, 0)
 _LONG_LISTS = {"python": "list tuple set argument_list"} | dict.fromkeys(ECMASCRIPT, "array")
 _ELLIPSES = re.compile(r"…[\s,;…]*+")
-_SLACK = re.compile(r"(?<=[(\[])\s{2,}+|(?<!\s)\s++(?=[,:]\s|[)\]])")
+_SLACK = re.compile(r"(?<=[(\[])\s{2,}+|(?<!\s)\s++(?=[,:]\s|[)\]])|\[[\s,]{2,}+\](?=[,)])")
 _IMPORTS = ("import ", "from ", "use ", "using ", "#include")
 
 
@@ -129,7 +130,8 @@ def code_statements(path: str, text: str) -> tuple[list[Statement], list[Definit
 
 def _nested(text: str, spans: list[tuple[int, int, int]], definitions: list[Definition]) -> list[Statement]:
     """Each statement keeps the text that no inner one takes."""
-    holders = owners_by_line(_holders(definitions), max((line for _, _, line in spans), default=0) + 1)
+    holding = _holders(definitions)
+    holders = owners_by_line(holding, max((line for _, _, line in spans), default=0) + 1)
     own: list[list[str]] = [[] for _ in spans]
     parents: list[int | None] = []
     open_: list[int] = []
@@ -144,16 +146,19 @@ def _nested(text: str, spans: list[tuple[int, int, int]], definitions: list[Defi
         open_.append(number)
         done = start
     statements: list[Statement | None] = []
-    found, begun = [], set()
+    found = []
+    unopened: dict[int, list[Definition]] = {}
+    for each in holding:
+        unopened.setdefault(each.line, []).append(each)
     for (_, _, line), pieces, above in zip(spans, own, parents, strict=False):
         parent, holder = None if above is None else statements[above], holders[line]
         header = _ELLIPSES.sub("…", "…".join(pieces)).rstrip().removesuffix("…") if pieces[1:] else "".join(pieces)
-        statement = Statement(
-            _SLACK.sub("", header).rstrip().rstrip(";"), line, parent, holder.qualified if holder else ""
-        )
-        if holder and holder.line == line and holder not in begun and holder.name in statement.text:
+        header = _SLACK.sub("", header).rstrip().rstrip(";")
+        opened = next((each for each in unopened.get(line, ()) if each.name in header), None)
+        statement = Statement(header, line, parent, (opened or holder or _TOP).qualified)
+        if opened:
             statement.is_header = True
-            begun.add(holder)
+            unopened[line].remove(opened)
         is_empty = not any(map(str.isalnum, statement.text)) or statement.text == "export"
         statements.append(parent if is_empty else statement)
         found += [] if is_empty else [statement]
@@ -180,7 +185,10 @@ def _statements(language: str) -> Any:
     rules = [{"inside": {"any": _kinds(_BLOCKS[language])}, "pattern": "$ANY"}, *_kinds(_CLAUSES.get(language, ""))]
     if language in _LONG_LISTS:  # an entry that is added should not look like a change to the others
         is_long = {"any": _kinds(_LONG_LISTS[language]), "regex": r"^[^,]*(,\s*[^,\s)\]][^,]*){10}"}
-        rules += [{"kind": "pair"}, {"inside": is_long, "pattern": "$ANY"}]
+        rules += [
+            {"kind": "pair", "inside": {"kind": "dictionary" if language == "python" else "object"}},
+            {"inside": is_long, "pattern": "$ANY"},
+        ]
     return {"rule": {"any": rules}}
 
 
@@ -189,4 +197,6 @@ def _noise(language: str) -> Any:
     rules = _kinds(_COMMENTS.get(language, "comment")) + _kinds(_ANNOTATIONS.get(language, ""))
     if language == "python":
         rules.append({"kind": "string", "inside": {"kind": "expression_statement"}})
+        bases = {"kind": "argument_list", "inside": {"kind": "class_definition"}}
+        rules.append({"inside": {"kind": "subscript", "field": "subscript", "inside": bases}, "pattern": "$ANY"})
     return {"rule": {"any": rules}}

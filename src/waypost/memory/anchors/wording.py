@@ -26,6 +26,7 @@ class Wording:
         self._claim = claim
         text = _FILE.sub(" ", claim)
         quoted = [found[1] or found[2] for found in _QUOTED.finditer(text)]
+        self._quoted = quoted
         self.words = re.findall(r"[\w$]+", text)
         joined = re.findall(r"[\w$]+(?:\.[\w$]+)+|[\w$]+(?=\()", text)
         marked = {word for each in quoted + joined for word in re.findall(r"[\w$]+", each)}
@@ -50,6 +51,10 @@ class Wording:
         self.is_exhaustive = bool(_EXHAUSTIVE.search(text.lower()))
         """Whether adding a case could make it false."""
         self.is_about_order = bool(_ORDERING.search(text.lower()))
+
+    def quotes(self, token: str) -> bool:
+        """Whether the claim has this very name or string, written as code."""
+        return token in self.names or (token[0] == '"' and token[1:] in self._quoted)
 
     def places(self, path: str) -> bool:
         """Whether it says that something is in this file, or in this module."""
