@@ -35,10 +35,8 @@ def staleness(claims):
     def share(holds, *flags):
         return f"{mean(status in flags for status in statuses[holds]):.1%} of {len(statuses[holds])}"
 
-    flagged = ("recheck", "stale")
-    return (
-        f"caught {share(False, *flagged)}, false alarms {share(True, *flagged)}, wrongly stale {share(True, 'stale')}"
-    )
+    caught, alarms = (share(holds, "recheck", "stale") for holds in (False, True))
+    return f"caught {caught}, false alarms {alarms}, wrongly stale {share(True, 'stale')}"
 
 
 def recall(file):

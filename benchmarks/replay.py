@@ -38,10 +38,9 @@ def main(repository, package, old, new):
             }
             flagged = doubtful - confirmed
     true = sum(holds.values())
+    caught = sum(not holds[key] for key in flagged)
     print(f"{package}: {len(commits)} commits, {true} true claims, {len(alarms)} false alarms", end=", ")
-    print(
-        f"{len(alarms) / len(commits):.3f} a commit; caught {sum(not holds[key] for key in flagged)} of {len(holds) - true}"
-    )
+    print(f"{len(alarms) / len(commits):.3f} a commit; caught {caught} of {len(holds) - true}")
 
 
 if __name__ == "__main__":

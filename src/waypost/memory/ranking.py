@@ -73,7 +73,7 @@ def _shares(library: Library, query: str, rows: list[int]) -> dict[int, float]:
 def _cosines(
     library: Library, query: str, most: int, keywords: dict[int, float], among: list[int] | None, notes: list[str]
 ) -> dict[int, float]:
-    if not db.value(library.cache, "SELECT 1 FROM files WHERE type = 'claim'"):
+    if not db.value(library.cache, "SELECT 1 FROM files WHERE type = 'claim' LIMIT 1"):
         return {}
     from waypost.memory.embedders import Unavailable, embedder_of
 

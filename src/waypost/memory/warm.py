@@ -47,11 +47,13 @@ def make_vectors(
 ) -> str:
     """It returns what the user should be told, if anything."""
     cache = open_cache(project, thorough=retry)
-    if not db.value(cache, "SELECT 1 FROM files WHERE type = 'claim'"):
+    if not db.value(cache, "SELECT 1 FROM files WHERE type = 'claim' LIMIT 1"):
         return ""
     try:
         embedder = embedder_of(project, retry=retry)
-        if not retry and not db.value(cache, f"SELECT 1 {CLAIMS_AND_VECTORS} AND vector IS NULL", embedder.name):
+        if not retry and not db.value(
+            cache, f"SELECT 1 {CLAIMS_AND_VECTORS} AND vector IS NULL LIMIT 1", embedder.name
+        ):
             return ""  # and numpy is not loaded
         from waypost.memory.meaning import Meaning
 

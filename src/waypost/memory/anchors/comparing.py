@@ -103,7 +103,7 @@ class Comparison:
         if has_new_value and any(map(is_literal, lost)):
             return True
         if any(map(is_operator, lost + gained)):
-            return is_core or (self._is_main and _opens_with(old, _CONDITIONS))
+            return is_core or (self._is_main and _opens_with(old, ("for", *_CONDITIONS)))
         if (_terms(gained) - old.terms) & self._terms:
             return is_core
         # Another parameter, or another argument, leaves true what was said of the rest.
