@@ -61,6 +61,7 @@ def test_remember_shows_what_the_claim_rests_on(repo):
         ("sha256", "md5"),
         ("    size = len(file)\n", "    size = len(file)\n    count(size)\n"),
         ("def upload(", "def push("),
+        ("        if reply.status < 500:", "        status = reply.status\n        if status < 500:"),
     ],
 )
 def test_a_change_that_does_not_bear_on_the_claim_changes_nothing(repo, claim, old, new):
@@ -144,6 +145,16 @@ def test_a_constant_in_another_file_is_anchored_too(repo):
 
     repo.write("settings.py", "MAX_RETRIES = 9\n")
 
+    assert repo.status_of(key) == "recheck"
+
+
+def test_a_value_that_is_given_a_name_is_still_watched(repo):
+    repo.write("a.py", "def upload():\n    for _ in range(3):\n        retry()\n")
+    key = repo.remember("Uploads retry 3 times", "--path", "a.py")
+
+    repo.write("a.py", "MOST = 3\ndef upload():\n    for _ in range(MOST):\n        retry()\n")
+    assert repo.status_of(key) == "verified"
+    repo.replace("a.py", "= 3", "= 4")
     assert repo.status_of(key) == "recheck"
 
 

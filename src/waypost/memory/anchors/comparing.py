@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from itertools import pairwise
+from keyword import iskeyword
 
 from waypost.code.index.terms import folded, stems
 from waypost.memory.anchors.anchor import Anchor
 from waypost.memory.anchors.document import Document
+from waypost.memory.anchors.inlining import with_new_names_inlined
 from waypost.memory.anchors.locating import fingerprints, helpers_of, likeness, recalled
 from waypost.memory.anchors.statements import Statement
 from waypost.memory.anchors.tokens import is_literal, is_name, is_operator, is_prose, terms_of
@@ -24,7 +26,7 @@ Change = tuple[Statement | None, Statement | None]
 _THE_SAME_STATEMENT = 0.45
 _SMALL_EDIT = 3
 _CONDITIONS = ("if", "elif", "else", "unless", "while")
-_EXPORTING = ("prototype", "module", "exports", "default", "=", ".", "self")
+_EXPORTING = ("prototype", "module", "exports", "default", "=", ".", "self", "object")
 
 
 class Comparison:
@@ -33,10 +35,11 @@ class Comparison:
     ) -> None:
         self._is_main = is_main
         self._anchor, self._wording, self._document, self._holder = anchor, wording, document, holder
-        self._held = document.holders[holder]
         self._says, self._given = recalled(anchor.says), recalled(anchor.given)
         self._before = fingerprints(anchor)
         known = {*self._before, *(each.fingerprint for each in self._says + self._given)}
+        names = {token for each in self._says + self._given for token in each.tokens}
+        self._held = with_new_names_inlined(document, holder, known, names)
         self._new = [each for each in self._held if each.fingerprint not in known]
         is_missing = not {each.fingerprint for each in self._says} <= {each.fingerprint for each in self._held}
         self._helpers = helpers_of(tree, document, holder, self._new, anywhere=is_missing)
@@ -122,17 +125,14 @@ class Comparison:
 
     def _is_redundant(self, old: Statement) -> bool:
         """Statements that have not changed say all that this one said of the claim."""
-        return bool(self._still_said) and old.terms & self._terms <= self._still_said
+        is_covered = bool(self._still_said) and old.terms & self._terms <= self._still_said
+        return is_covered and not self._wording.is_about_order
 
     def _difference(self, old: Statement, now: Statement) -> tuple[list[str], list[str]]:
         """The tokens that went and came, apart from renames, the wording of messages and the way of exporting."""
         was, has = Counter(old.tokens), Counter(now.tokens)
         lost, gained = list((was - has).elements()), list((has - was).elements())
-        variables = (token for before, token in pairwise(["", *old.tokens]) if before != "." and token[0].islower())
-        renamed = {
-            token for token in variables if token in lost and token not in self._tokens and not is_literal(token)
-        }
-        new_names = now.locals().intersection(gained)
+        renamed, new_names = _variables(old).intersection(lost) - self._tokens, _variables(now).intersection(gained)
         ignored = renamed | new_names if renamed and len(renamed) <= len(new_names) else set()
         if any(map(is_prose, old.tokens)) and any(map(is_prose, now.tokens)):
             ignored |= {token for token in lost + gained if self._only_fills_a_message(token)}
@@ -185,6 +185,12 @@ class Comparison:
     def _is_a_case_beside(self, new: Statement, old: Statement) -> bool:
         is_alike = new.parent is old.parent and likeness(new, old) >= _THE_SAME_STATEMENT
         return is_alike and (self._wording.is_closed or new.tokens[:1] == old.tokens[:1])
+
+
+def _variables(statement: Statement) -> set[str]:
+    """The names that are not members, calls, constants or keywords."""
+    names = (token for before, token in pairwise(["", *statement.tokens]) if before != "." and token[0].islower())
+    return {name for name in names if not (iskeyword(name) or is_literal(name) or f"{name}(" in statement.text)}
 
 
 def _opens_with(statement: Statement, keywords: tuple[str, ...]) -> bool:

@@ -89,6 +89,12 @@ class Statement:
     def fingerprint(self) -> str:
         return f"{crc32(' '.join(self.shape).encode()):08x}"[:6]
 
+    def reading(self, text: str, parent: Statement | None) -> Statement:
+        """A copy with another text and parent."""
+        copy = Statement(text, self.line, parent or self.parent, self.holder)
+        copy.is_header, copy.locals = self.is_header, self.locals
+        return copy
+
     def ancestors(self) -> Iterator[Statement]:
         """The statements around it, within its holder."""
         around = self.parent
