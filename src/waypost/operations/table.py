@@ -39,6 +39,8 @@ AREAS = {
         "index": "code.index",
         "benchmark": "code.benchmark",
     },
+    "Guard": {},
+    "Edit": {},
     "Memory": {
         "remember": "memory.remember",
         "propose": "memory.propose",

@@ -38,7 +38,12 @@ class Comparison:
         self._says, self._given = recalled(anchor.says), recalled(anchor.given)
         self._before = fingerprints(anchor)
         known = {*self._before, *(each.fingerprint for each in self._says + self._given)}
-        names = {token for each in self._says + self._given for token in each.tokens}
+        names = {
+            token
+            for each in self._says + self._given
+            for before, token in pairwise(["", *each.tokens])
+            if before != "."
+        }
         self._held = with_new_names_inlined(document, holder, known, names)
         self._new = [each for each in self._held if each.fingerprint not in known]
         is_missing = not {each.fingerprint for each in self._says} <= {each.fingerprint for each in self._held}

@@ -1,0 +1,1 @@
+"""Edits that keep every other byte, and can be undone."""

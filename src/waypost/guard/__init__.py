@@ -1,0 +1,1 @@
+"""Guardrails and the secret guard."""
