@@ -61,7 +61,7 @@ class Tree:
     def time(self, *command):
         began = time.perf_counter()
         done = subprocess.run(command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, capture_output=True)
-        assert done.returncode < 2, done.stderr
+        assert done.returncode < 2 or b"Pick one" in done.stderr, done.stderr
         return time.perf_counter() - began
 
     def build(self, *command):

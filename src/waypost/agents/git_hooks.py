@@ -14,7 +14,9 @@ from waypost.base.project import Project
 
 # Hook -> the arguments of the command, and what to do about its status.
 _VERIFY = ("verify --quiet", "|| true")
-HOOKS = {"post-merge": _VERIFY, "post-checkout": _VERIFY, "post-rewrite": _VERIFY}
+# A bug of ours, which is status 3, does not stop a commit.
+_CHECK = ("check --format quiet", "|| [ $? -eq 3 ] || exit 1")
+HOOKS = {"pre-commit": _CHECK, "post-merge": _VERIFY, "post-checkout": _VERIFY, "post-rewrite": _VERIFY}
 _SHEBANG = "#!/bin/sh\n"
 _ASIDE = ".before-waypost"
 _CHAIN = f'exec "$0{_ASIDE}" "$@"\n'

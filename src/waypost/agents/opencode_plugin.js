@@ -16,7 +16,8 @@ export const Waypost = async ({ directory }) => {
     const run = (resolve) => {
       const child = execFile(PROGRAM, [...LAUNCH, "hook", "opencode", name], { timeout: 10000 }, (_, reply) => {
         try {
-          resolve(JSON.parse(reply).additionalContext)
+          const { additionalContext, reason } = JSON.parse(reply)
+          resolve(additionalContext ?? reason)
         } catch {
           resolve("")
         }
@@ -42,7 +43,8 @@ export const Waypost = async ({ directory }) => {
       if (briefs.has(input.sessionID)) output.system.push(briefs.get(input.sessionID))
     },
     "tool.execute.before": async (input, output) => {
-      await hook("tool.execute.before", input.sessionID, { input, output })
+      const objection = await hook("tool.execute.before", input.sessionID, { input, output })
+      if (objection) throw new Error(objection) // the one way that a plugin can deny
     },
     "tool.execute.after": async (input, output) => {
       const text = await hook("tool.execute.after", input.sessionID, { input, output })

@@ -99,7 +99,7 @@ def _start(project: Project, *arguments: str, stdin: str = "") -> Callable[[], s
         except subprocess.TimeoutExpired:
             process.kill()
             raise Refused(f"git {name} took over {_TIMEOUT} s. Check that it works here.") from None
-        if process.returncode and name in ("status", "ls-files"):  # silence would read as "no files"
+        if process.returncode and name in ("status", "ls-files", "diff"):  # silence would read as "no files"
             raise Refused(f"git {name} failed ({' '.join(complaint.split())[:200]}). Fix that, then try again.")
         return "" if process.returncode else answer
 

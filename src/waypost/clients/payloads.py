@@ -101,6 +101,28 @@ class Hook(Record):
             return {"additional_context": context}
         return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
 
+    def refusal(self, reason: str, asks: str) -> dict[str, Any]:
+        """Told to ask, Codex runs the tool, Gemini hangs and Cursor goes ahead. So those deny, with a note."""
+        can_ask = bool(asks) and self.client in ("claude", "copilot")
+        if asks and not can_ask:
+            reason += f"\nAsk the user first. If they agree, they can run `waypost allow {asks}`."
+        decision = {"permissionDecision": "ask" if can_ask else "deny", "permissionDecisionReason": reason}
+        if self.client == "cursor":
+            return {"permission": "deny", "user_message": reason, "agent_message": reason}
+        if self.client in ("gemini", "opencode"):
+            return {"decision": "deny", "reason": reason}
+        return (
+            decision if self.client == "copilot" else {"hookSpecificOutput": {"hookEventName": self.name, **decision}}
+        )
+
+    @property
+    def tool(self) -> str:
+        return text_at(self.payload, "tool_name", "toolName", "tool")
+
+    @property
+    def arguments(self) -> object:
+        return first(self.payload, "tool_input", "toolArgs", "args")
+
 
 def read_hook(client: str, name: str, payload: dict[str, Any]) -> Hook | None:
     """None for an event that Waypost does not listen to."""
@@ -168,8 +190,7 @@ def _session_event(hook: Hook) -> Event:
 
 def _tool_event(hook: Hook) -> Event | None:
     payload = hook.payload
-    tool = text_at(payload, "tool_name", "toolName", "tool")
-    arguments = first(payload, "tool_input", "toolArgs", "args")
+    tool, arguments = hook.tool, hook.arguments
     call = text_at(payload, "tool_use_id", "callID")
     if hook.moment == "before":
         # Noting a call to Waypost's own MCP server tells that server which session is calling.

@@ -11,10 +11,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_SHELLS = {"bash", "shell", "powershell", "run_shell_command", "exec_command", "shell_command"}
+SHELLS = {"bash", "shell", "powershell", "run_shell_command", "exec_command", "shell_command"}
 _READERS = {"read", "read_file", "view"}
-_EDITORS = {"edit", "multiedit", "notebookedit", "write", "write_file", "replace", "create", "delete"}
-_PATCHERS = {"apply_patch", "patch"}
+EDITORS = {"edit", "multiedit", "notebookedit", "write", "write_file", "replace", "create", "delete"}
+PATCHERS = {"apply_patch", "patch"}
 _PLANNERS = {"todowrite", "write_todos", "update_plan"}
 _PATCH_HEADS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
 _SHELL_READERS = {"cat", "head", "tail", "sed", "nl", "less", "bat", "awk", "tee"}
@@ -25,24 +25,22 @@ _TRAILERS = ("Exit Code: ", "Process Group PGID: ", "<shellId: ", "</untrusted_c
 
 def call_started(tool: str, arguments: object, call: str = "") -> Event | None:
     """Only a command is worth noting before it ends, since only a command can be cut off half done."""
-    return Event("running", _command(as_object(arguments)), call=call) if tool.lower() in _SHELLS else None
+    return Event("running", command_of(as_object(arguments)), call=call) if tool.lower() in SHELLS else None
 
 
 def call_finished(tool: str, arguments: object, result: object, call: str = "", *, failed: bool = False) -> Event:
     name, given = tool.lower(), as_object(arguments)
     failed = failed or bool(dig(result, "error"))
-    if name in _SHELLS:
-        return _command_finished(_command(given), result, call, failed)
+    if name in SHELLS:
+        return _command_finished(command_of(given), result, call, failed)
     if failed:
         return Event("tool", _summary(tool, given), call=call, exit=1, output=text_of(result))
-    if name in _PATCHERS:
-        patch = (
-            arguments if isinstance(arguments, str) and not given else text_at(given, "command", "patchText", "input")
-        )
+    if name in PATCHERS:
+        patch = patch_of(arguments)
         paths = [line.partition(": ")[2].strip() for line in patch.split("\n") if line.startswith(_PATCH_HEADS)]
         return Event("edit", paths=paths, call=call)
-    path = text_at(given, "file_path", "filePath", "path", "notebook_path", "absolute_path")
-    if path and name in _READERS | _EDITORS:
+    path = path_of(given)
+    if path and name in _READERS | EDITORS:
         return Event("read" if name in _READERS else "edit", paths=[path], call=call)
     if name == "exitplanmode":
         return Event("plan", text_at(as_object(result), "plan") or text_at(given, "plan"), call=call)
@@ -66,7 +64,16 @@ def text_of(result: object) -> str:
     return text_of(first(result, *keys))
 
 
-def _command(given: dict[str, Any]) -> str:
+def path_of(given: dict[str, Any]) -> str:
+    return text_at(given, "file_path", "filePath", "path", "notebook_path", "absolute_path")
+
+
+def patch_of(arguments: object) -> str:
+    given = as_object(arguments)
+    return arguments if isinstance(arguments, str) and not given else text_at(given, "command", "patchText", "input")
+
+
+def command_of(given: dict[str, Any]) -> str:
     command = first(given, "command", "cmd")
     if isinstance(command, list):  # ["/bin/bash", "-lc", "make"]
         return str(command[2]) if command[1:2] in (["-lc"], ["-c"]) and command[2:] else " ".join(map(str, command))

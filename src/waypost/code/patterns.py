@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 
+from waypost.base.errors import Refused
 from waypost.base.syntax import language_of, line_of, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ast_grep_py import SgNode
 
 _HOLE = r"\$\$\$[A-Z_\d]*|\$[A-Z_][A-Z_\d]*"
@@ -31,6 +34,25 @@ def lines_matching(pattern: str, path: str, text: str) -> list[tuple[int, str]]:
             (line, code[code.rfind("\n", 0, done) + 1 : code.find("\n", match.end()) % (len(code) + 1)].strip())
         )
     return found
+
+
+def lines_matching_expression(expression: str, text: str) -> list[tuple[int, str]]:
+    """By a regular expression, line by line and in comments too."""
+    search = regular_expression(expression).search
+    return [(at, line) for at, line in enumerate(text.split("\n"), 1) if search(line)] if search(text) else []
+
+
+def regular_expression(expression: str) -> Any:
+    """RE2 runs it, so that it cannot run away."""
+    import re2  # type: ignore[import-untyped]
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(f"(?m){expression}", options)
+    except re2.error as error:
+        cause = error.args[0].decode(errors="replace").partition(":")[0]
+        raise Refused(f"{expression[:80]!r} is not a regular expression that RE2 takes ({cause}).") from None
 
 
 def is_well_formed(pattern: str) -> bool:

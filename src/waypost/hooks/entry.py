@@ -1,4 +1,4 @@
-"""`waypost hook CLIENT EVENT`. Whatever happens here, the agent goes on."""
+"""`waypost hook CLIENT EVENT`. Whatever happens here, the agent goes on, unless a guardrail says no."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import time
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.clients.payloads import HOOKS, Hook, read_hook
-from waypost.hooks.respond import respond
+from waypost.hooks.respond import note_objection, objection_for, respond
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,15 +28,21 @@ def run_hook(arguments: list[str]) -> NoReturn:
         hook = _read_stdin(arguments)
         project = Project.find(hook.cwd)
         if project and project.is_set_up() and not _is_echo(project, hook, arguments[0]):
-            context = "Waypost is listening." if os.environ.get("WAYPOST_PROBE") else respond(project, hook)
-            if context:
-                sys.stdout.write(json.dumps(hook.reply(context)))
-                sys.stdout.flush()
+            if hook.moment == "before" and (objection := objection_for(project, hook)):
+                _send(hook.refusal(objection.reason, objection.asks))  # first, so that no later fault can lose it
+                note_objection(project, hook, objection)
+            elif context := "Waypost is listening." if os.environ.get("WAYPOST_PROBE") else respond(project, hook):
+                _send(hook.reply(context))
     except BaseException as error:
         _log(project, arguments, error)
     finally:
         # Skipping the interpreter's teardown saves a tenth of the hook's time.
         os._exit(0)
+
+
+def _send(reply: object) -> None:
+    sys.stdout.write(json.dumps(reply))
+    sys.stdout.flush()
 
 
 def _read_stdin(arguments: list[str]) -> Hook:

@@ -48,7 +48,7 @@ def notes_on(project: Project, paths: list[str], markers: Markers, *, is_edit: b
 
 def notes_for(project: Project, prompt: str, markers: Markers) -> str:
     found = volunteered(Library(project, thorough=False), prompt)
-    return fit([_untold("Waypost knows about this task:", found, markers, "waypost recall WORDS", claim=0)], _LIMIT)
+    return fit([_untold("Waypost knows about this task:", found, markers, "waypost recall WORDS", claim=1)], _LIMIT)
 
 
 def _untold(title: str, found: Found, markers: Markers, rest: str, claim: int) -> Section:

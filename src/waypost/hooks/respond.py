@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from waypost.base.files import names_in, version_of
+from waypost.base.jsonlines import as_object, text_at
 from waypost.base.project import Project
 from waypost.clients.events import Event
 from waypost.clients.gauges import context_use
@@ -13,6 +14,10 @@ from waypost.hooks.markers import Markers
 from waypost.journal.digest import has_failed
 from waypost.journal.queue import queue_of, record, record_shown
 from waypost.memory.scope_table import edition_covering
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from waypost.guard.pretool import Objection
 
 _LONGEST_QUEUE = 100
 _NEARLY_FULL = 0.8
@@ -38,6 +43,27 @@ def respond(project: Project, hook: Hook) -> str:
         if text:
             record_shown(project, what, text, hook.client, hook.session)
     return "\n\n".join(filter(None, told.values()))
+
+
+def objection_for(project: Project, hook: Hook) -> Objection | None:
+    from waypost.clients.intents import intent_of
+
+    command, writes = intent_of(hook.tool, hook.arguments)
+    if not (command or writes):
+        return None
+    from waypost.guard.pretool import objection_to
+
+    return objection_to(
+        project, os.path.join(hook.cwd, text_at(as_object(hook.arguments), "workdir", "dir_path")), command, writes
+    )
+
+
+def note_objection(project: Project, hook: Hook, objection: Objection) -> None:
+    """As a tool's failure, and not as a command that began, which the brief would show as cut off."""
+    stopped = Event(
+        "tool", f"{hook.tool}, stopped", exit=1, output=objection.reason, client=hook.client, session=hook.session
+    )
+    record(project, stopped, hook.cwd)
 
 
 def _after_tool(project: Project, hook: Hook, event: Event) -> dict[str, str]:

@@ -10,7 +10,7 @@ from waypost.base.jsonlines import as_object
 from waypost.operations.spec import ANYONE, Call, Operation
 from waypost.operations.table import NAMES, load
 
-LISTED = ("resume", "checkpoint", "recall", "propose", "search", "symbols", "refs")
+LISTED = ("resume", "checkpoint", "recall", "propose", "check", "search", "symbols", "refs")
 """Each listed tool costs context in every request, so the rest are reached through `run`."""
 
 _JSON_TYPES: dict[type, dict[str, Any]] = {

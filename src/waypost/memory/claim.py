@@ -14,7 +14,7 @@ from waypost.base.record import Record
 from waypost.base.redact import printable, secret_in
 from waypost.memory import frontmatter
 from waypost.memory.anchors.anchor import Anchor
-from waypost.memory.evidence import checked_evidence
+from waypost.memory.evidence import RULES, checked_evidence, type_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -126,6 +126,8 @@ def parse_claim(markdown: str, name: str) -> Claim:
         claim.earlier = [{"anchors": _anchors(each)} for each in _entries(fields, "earlier")]
     except Refused as error:
         raise Refused(f"{name}: {error}") from None
+    if claim.kind != "guardrail" and any(type_of(each) in RULES for each in claim.evidence):
+        raise Refused(f"{name}: only a guardrail can have {', '.join(RULES)}. Set 'kind: guardrail'.")
     claim.pinned = stated.get("pinned", "").lower() in ("true", "yes", "on", "1")
     claim.refuted = "" if stated.get("refuted", "").lower() in ("false", "no") else printable(stated.get("refuted", ""))
     claim.supersedes = stated.get("supersedes", "").lower()

@@ -6,6 +6,7 @@ import re
 
 from waypost.base.errors import Refused, unknown
 from waypost.base.redact import secret_in
+from waypost.base.scopes import has_too_many_wildcards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,10 @@ PATTERNS = ("present", "absent")
 COMMANDS = ("check", "test", "command")
 DEEP = ("test", "command")
 """They may be slow, so only `verify --deep` runs them."""
-TYPES = (*PATTERNS, *COMMANDS, "commit", "attested", "ticket")
+RULES = ("regex", "shell", "protect", "requires")
+"""Only a guardrail has these."""
+WATCHES = (*PATTERNS, *RULES)
+TYPES = (*WATCHES, *COMMANDS, "commit", "attested", "ticket")
 _LONGEST = 2_000
 
 
@@ -45,18 +49,29 @@ def checked_evidence(entry: dict[str, Any]) -> Evidence:
             raise Refused(f"'{key}' must be a text of 1 to {_LONGEST:,} characters.")
         if not value.replace("\n", "").replace("\t", "").isprintable():
             raise Refused(f"'{key}' holds a character that cannot be seen. Remove it.")
+    if entry.get("protect", "all").strip().lower() not in ("all", "existing", "true", "yes"):
+        raise Refused("'protect' must be 'all', or 'existing' to let new files be added.")
+    if has_too_many_wildcards(entry.get("requires", "")):
+        raise Refused("'requires' has too many wildcards. Simplify it.")
+    if types[0] in ("regex", *PATTERNS):
+        from waypost.code.patterns import is_well_formed, regular_expression
+
+        if "regex" in entry:
+            regular_expression(entry["regex"])
+        elif not is_well_formed(entry[types[0]]):
+            raise Refused(f"the brackets of {entry[types[0]]!r} do not pair up. Write whole code, as in eval($$$).")
     if "commit" in entry and not re.fullmatch(r"[\da-fA-F]{7,64}", entry["commit"].strip()):
         raise Refused("'commit' must be a commit's hash.")
-    return {key: entry[key].strip() for key in (*types, "expect") if key in entry}
+    return {
+        key: entry[key].strip().lower() if key == "protect" else entry[key].strip()
+        for key in (*types, "expect")
+        if key in entry
+    }
 
 
 def new_evidence(entries: list[dict[str, Any]]) -> list[Evidence]:
-    from waypost.code.patterns import is_well_formed
-
     evidence = list(map(checked_evidence, entries))
     for each in evidence:
         if secret := secret_in(" ".join(each.values())):
             raise Refused(f"the evidence seems to hold a secret ({secret}), and memory is committed. Leave it out.")
-        if type_of(each) in PATTERNS and not is_well_formed(each[type_of(each)]):
-            raise Refused(f"the brackets of {each[type_of(each)]!r} do not pair up. Write whole code, as in eval($$$).")
     return evidence

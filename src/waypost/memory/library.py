@@ -13,6 +13,7 @@ from waypost.base.project import FOLDER, Project
 from waypost.base.words import match_expression
 from waypost.memory.cache import open_cache, refresh, take_in
 from waypost.memory.claim import Claim
+from waypost.memory.evidence import WATCHES, type_of
 from waypost.memory.judge import Judge, confidence
 from waypost.memory.pages import Page
 from waypost.memory.shown import Found, Memory
@@ -204,6 +205,7 @@ class Library:
         memories = []
         for claim, file in stored:
             verdict = self.judge.verdict(claim)
+            is_advisory = claim.kind == "guardrail" and not any(type_of(each) in WATCHES for each in claim.evidence)
             about = (
                 [verdict.moved.get(path, path) for path in claim.paths],
                 claim.level,
@@ -211,7 +213,9 @@ class Library:
                 confidence(claim, verdict),
             )
             memories.append(
-                Memory(claim.id, claim.text, claim.kind, verdict.status, verdict.reason, *about, verdict.diff)
+                Memory(
+                    claim.id, claim.text, claim.kind, verdict.status, verdict.reason, *about, verdict.diff, is_advisory
+                )
             )
         self.judge.save()
         return memories

@@ -19,6 +19,8 @@ class Memory(Result):
     file: str
     confidence: float
     diff: list[str]
+    advisory: bool
+    """A guardrail in prose alone, which is shown and cannot be enforced."""
 
     def render(self) -> str:
         where = f" ({', '.join(self.paths)})" if self.paths else ""
@@ -27,7 +29,11 @@ class Memory(Result):
     def as_fact(self, size: int) -> str:
         """A doubt stands before the claim, so that it cannot be read without it."""
         doubt = f", {self.status}: {one_line(self.reason, 200)}" if self.status in (*DOUBTFUL, REFUTED) else ""
-        return f"[{f'{self.kind} {self.level}'.strip()}{doubt}] {one_line(self.text, size)}"
+        if self.kind == "guardrail" and self.status != REFUTED:  # a rule that is broken still stands
+            doubt = ", advisory" * self.advisory + f", but {one_line(self.reason, 200)}" * bool(doubt)
+        steps = self.text.split("\n") if self.kind == "procedure" else [self.text]
+        text = "\n    ".join(one_line(step, size) for step in steps if step.strip())
+        return f"[{f'{self.kind} {self.level}'.strip()}{doubt}] {text}"
 
     def indented_diff(self, most: int) -> str:
         return "".join(f"\n    {one_line(line, 160)}" for line in self.diff[:most])

@@ -50,9 +50,15 @@ def volunteered(library: Library, text: str) -> Found:
     text = text[:4000]
     claims = [each for each in library.claims_like(text, _CANDIDATES) if not each.refuted]
     total, kinds = library.count(), helpful_kinds(text)
-    strengths = {each.id: _strength(library, each, text, total) + 0.9 * (each.kind in kinds) for each in claims}
+    strengths = {each.id: _strength(library, each, text, total) + _fit(each, text, kinds) for each in claims}
     strong = sorted((key for key in strengths if strengths[key] >= _STRONG), key=lambda key: -strengths[key])
     return Found(library.judged(map(library.stored, strong[:_MOST])), len(strong[_MOST:]))
+
+
+def _fit(claim: Claim, text: str, kinds: list[str]) -> float:
+    """A procedure is wanted when the task has most of the words of its title."""
+    title = terms_in(re.split(r"[:\n]", claim.text)[0]) - _COMMON if claim.kind == "procedure" else frozenset[str]()
+    return _STRONG if title and len(title & terms_in(text)) > len(title) / 2 else 0.9 * (claim.kind in kinds)
 
 
 def _strength(library: Library, claim: Claim, text: str, total: int) -> float:

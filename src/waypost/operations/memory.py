@@ -22,6 +22,11 @@ def remember(
     level: str = "",
     present: Sequence[str] = (),
     absent: Sequence[str] = (),
+    regex: Sequence[str] = (),
+    shell: Sequence[str] = (),
+    protect: bool = False,
+    protect_existing: bool = False,
+    requires: Sequence[str] = (),
     check: Sequence[str] = (),
     test: Sequence[str] = (),
     command: str = "",
@@ -42,6 +47,11 @@ def remember(
         level: for a guardrail: never, ask-first or always
         present: code that must be in the paths; $NAME and $$$ stand for any code
         absent: code that must not be
+        regex: for a guardrail, what no new line may match
+        shell: for a guardrail, the shape of a command, such as "git push --force"
+        protect: for a guardrail, the paths may not be touched
+        protect_existing: the same, but new files may be added
+        requires: for a guardrail, a path or glob that must change whenever the paths do
         check: a quick shell command that must succeed
         test: a slow one, which only `verify --deep` runs
         command: a slow one whose output must hold --expect
@@ -56,7 +66,17 @@ def remember(
     from waypost.memory import intake
 
     given = {"present": present, "absent": absent, "check": check, "test": test}
-    entries = [{name: value} for name, values in given.items() for value in values]
+    watched = {
+        "regex": regex,
+        "shell": shell,
+        "requires": requires,
+        "protect": ["all"] * protect + ["existing"] * protect_existing,
+    }
+    if any(watched.values()):
+        level = level or ("always" if requires else "never")
+    if (protect or protect_existing or requires) and not path:
+        raise Refused("--protect and --requires need a --path to watch.")
+    entries = [{name: value} for name, values in (given | watched).items() for value in values]
     entries += [{name: value} for name, value in (("commit", commit), ("ticket", ticket)) if value]
     entries += [{name: value for name, value in (("command", command), ("expect", expect)) if value}] * bool(
         command or expect

@@ -39,7 +39,12 @@ AREAS = {
         "index": "code.index",
         "benchmark": "code.benchmark",
     },
-    "Guard": {},
+    "Guard": {
+        "check": "guard.check",
+        "critique": "guard.critique",
+        "impact": "guard.impact",
+        "allow": "guard.allow",
+    },
     "Edit": {},
     "Memory": {
         "remember": "memory.remember",

@@ -1,0 +1,135 @@
+"""Judging an agent's tool call before it runs. With no rule in scope, it loads no parser."""
+
+from __future__ import annotations
+
+import os
+
+from waypost.base.project import Project
+from waypost.base.record import Record
+from waypost.clients.intents import Write
+from waypost.guard import protected
+from waypost.guard.change import Change
+from waypost.guard.rules import ASK_FIRST, Rule, is_allowed, rules_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_OWN_CUES = (
+    "waypost",
+    "WAYPOST_CALLER",
+    ".git/",
+    ".claude",
+    ".codex",
+    ".gemini",
+    ".github",
+    ".opencode",
+    ".cursor",
+    ".husky",
+)
+_WRITERS = frozenset(
+    "rm unlink rmdir shred mv cp ln install rsync tee touch truncate chmod dd sed perl patch apply_patch apply".split()
+)  # noqa: SIM905
+_LONGEST_COMMAND = 1 << 20
+
+
+class Objection(Record):
+    reason: str
+    asks: str = ""
+    """The guardrail's id, if a person's yes would do."""
+
+
+def objection_to(project: Project, cwd: str, command: str, writes: list[Write]) -> Objection | None:
+    rules = rules_of(project)
+    found: list[tuple[Rule, str]] = []
+    if command and _is_worth_parsing(command, cwd, rules):
+        from waypost.guard.shapes import has_shape, why_for_a_person
+        from waypost.guard.shell import commands_in, writes_of
+
+        if len(command) > _LONGEST_COMMAND:
+            return Objection("Waypost cannot check a command of over 1 MB. Split it.")
+        commands = commands_in(command, cwd)
+        if why := why_for_a_person(commands):
+            return Objection(f"Waypost: {why} Ask the user to do it at a terminal.")
+        found += [
+            (rule, f"it runs `{rule.value}`")
+            for rule in rules
+            if rule.watch == "shell" and has_shape(commands, rule.value)
+        ]
+        writes = [write for each in commands for write in writes_of(each)]
+    for write in writes:
+        for path, is_deleted in ((write.path, write.deletes or bool(write.moves_to)), (write.moves_to, False)):
+            if path and (
+                advice := protected.why_ours(project, os.path.realpath(os.path.join(cwd, path)), is_deleted=is_deleted)
+            ):
+                return Objection(f"Waypost: an agent may not change {path[-200:]}. {advice}")
+    if changes := list(
+        changes_from(project, cwd, writes, [rule for rule in rules if rule.watch not in ("shell", "requires")])
+    ):
+        from waypost.guard.breaches import breaches
+
+        if any(map(protected.disconnects, changes)):
+            return Objection(
+                "Waypost: that would switch off the hooks that enforce the team's guardrails. Ask the user."
+            )
+        found += [
+            (each.rule, f"at {each.path}:{each.line}, {each.what}") for each in breaches(rules, changes, is_whole=False)
+        ]
+    return _objection([(rule, what) for rule, what in found if not is_allowed(project, rule)])
+
+
+def changes_from(project: Project, cwd: str, writes: list[Write], rules: list[Rule] | None) -> Iterator[Change]:
+    """What the writes would make of the files. With rules, only of those that one covers or that hold hooks."""
+    for write in writes:
+        path, target = (project.relative(each, cwd) if each else None for each in (write.path, write.moves_to))
+        named = [each for each in (path, target) if each]
+        is_watched = rules is None or any(
+            protected.is_hook_file(each) or any(rule.covers(each) for rule in rules) for each in named
+        )
+        if path and is_watched and not os.path.isdir(os.path.join(project.root, path)):
+            from waypost.code.sources import read_source
+
+            before = read_source(project.root, path).text if os.path.lexists(os.path.join(project.root, path)) else None
+            if write.deletes or (write.moves_to and not target):
+                yield from [Change(path, before, None)] * (before is not None)
+            else:
+                yield Change(target or path, *_applied(write, before), path if target else "")
+
+
+def _applied(write: Write, before: str | None) -> tuple[str | None, str]:
+    text = (before or "") if write.content is None else write.content.replace("\r\n", "\n")
+    for old, new in write.replacements:
+        old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+        if old and old not in text:  # some clients forgive a near match, so the pieces are judged beside the file
+            before, text = f"{before or ''}\n{old}", f"{text}\n{new}"
+        else:
+            text = text.replace(old, new, -1 if write.everywhere else 1) if old else f"{text}{new}\n"
+    return before, text
+
+
+def _is_worth_parsing(command: str, cwd: str, rules: list[Rule]) -> bool:
+    bare = command.replace('"', "").replace("'", "").replace("\\", "")
+    words = {
+        word.rpartition("/")[2]
+        for word in bare.replace(";", " ").replace("&", " ").replace("|", " ").replace("(", " ").split()
+    }
+    may_write = ">" in bare.replace("2>&1", "").replace(">/dev/null", "").replace(
+        "> /dev/null", ""
+    ) or not _WRITERS.isdisjoint(words)
+    is_near_ours = any(cue in bare for cue in _OWN_CUES) or "/.waypost" in cwd or "/.git/" in cwd
+    if (is_near_ours and (may_write or "waypost" in words or "WAYPOST_CALLER" in bare)) or {"git", "commit"} <= words:
+        return True
+    programs = (rule.value.split()[0].rpartition("/")[2] for rule in rules if rule.watch == "shell")
+    return any(each in bare or "*" in each for each in programs) or (
+        may_write and any(rule.watch != "shell" for rule in rules)
+    )
+
+
+def _objection(found: list[tuple[Rule, str]]) -> Objection | None:
+    if not found:
+        return None
+    found.sort(key=lambda each: each[0].level == ASK_FIRST)
+    lines = list(dict.fromkeys(f"Waypost {rule.cited()}: {what}." for rule, what in found))[:5]
+    if found[0][0].level == ASK_FIRST:
+        return Objection("\n".join(lines), found[0][0].id)
+    return Objection("\n".join([*lines, "Find another way, or tell the user why the rule should change."]))

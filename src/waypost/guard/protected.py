@@ -1,0 +1,65 @@
+"""The files that would give an agent more authority if it could write them."""
+
+from __future__ import annotations
+
+import os
+
+from waypost.base import scopes
+from waypost.base.project import Project
+from waypost.guard.change import Change
+
+_OURS = {
+    ".waypost/memory": "Memory is changed through `waypost propose` and `waypost memory`, and a person reviews it.",
+    ".waypost/config.toml": "Ask the user to change Waypost's settings.",
+    ".waypost/loops": "Ask the user to change the workflow.",
+    ".waypost/validators": "Ask the user to change a validator.",
+    ".waypost/jobs/*/record.*": "Waypost writes a job's record.",
+    ".waypost/spool": "Waypost writes that.",
+    ".git/waypost": "Waypost writes that.",
+    ".git/hooks": "Ask the user to change git's hooks.",
+}
+_HOOK_FILES = (
+    ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".codex/config.toml",
+    ".gemini/settings.json", ".github/hooks", ".opencode/plugins", ".cursor/hooks.json", ".husky",
+)  # fmt: skip
+_OTHER_AUTHORITY = (
+    ".git", "**/.git", ".githooks", ".pre-commit-config.yaml", "lefthook.yml", ".mcp.json", ".cursor/mcp.json",
+    ".vscode/mcp.json", ".vscode/settings.json", "opencode.json", "opencode.jsonc", ".claude/hooks", ".codex/rules",
+    ".waypost/cache", ".waypost/ignore", ".waypost/.gitignore",
+)  # fmt: skip
+_MARKS = ("waypost hook ", "waypost check", '"hook", "opencode"')
+_SWITCHES = ("disableAllHooks", "hooks = false")
+
+
+def why_ours(project: Project, path: str, *, is_deleted: bool = False) -> str:
+    """For a real path, what to do instead if it is one of Waypost's own. Some disks ignore letter case."""
+    inside = (project.relative(path) or "").lower()
+    for scope, advice in _OURS.items() if inside else ():
+        if scopes.covers(scope, inside) or (is_deleted and scopes.covers(inside, scope) and ".git/" not in scope):
+            return advice
+    is_state = any(
+        f"{part}waypost{os.sep}trusted" in path for part in (f"state{os.sep}", f"Support{os.sep}", f"Local{os.sep}")
+    )
+    is_cache = inside.startswith(".waypost/cache/") and not is_deleted
+    return "Waypost writes that." * (is_state or is_cache or f"{path}{os.sep}".startswith(project.private + os.sep))
+
+
+def is_hook_file(path: str) -> bool:
+    return any(scopes.covers(scope, path.lower()) for scope in _HOOK_FILES)
+
+
+def disconnects(change: Change) -> bool:
+    """An agent may edit a client's settings for its user, but not so as to switch the guard off."""
+    before, after = change.before or "", (not change.old_path and change.after) or ""
+    is_unhooked = any(after.count(mark) < before.count(mark) for mark in _MARKS)
+    is_switched_off = any(after.count(switch) > before.count(switch) for switch in _SWITCHES)
+    return is_hook_file(change.old_path or change.path) and (is_unhooked or is_switched_off)
+
+
+def granting_authority(project: Project, paths: list[str]) -> list[str]:
+    """For Waypost's own edit commands, which go round the client's prompts and so are stricter."""
+    from waypost.base.git import git
+
+    hooks = project.relative(git(project, "rev-parse", "--git-path", "hooks").strip() or ".git") or "."
+    closed = [*_OURS, *_HOOK_FILES, *_OTHER_AUTHORITY, *[hooks.lower()] * (hooks != ".")]
+    return [path for path in paths if any(scopes.covers(scope, path.lower()) for scope in closed)]
