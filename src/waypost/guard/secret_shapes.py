@@ -1,0 +1,95 @@
+"""Secrets that the catalog lets through: a lone or unusual token, a password in a URL, a value after a telling name."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+import re2  # type: ignore[import-untyped]
+
+from waypost.base.labelled_secrets import labelled_spans
+from waypost.base.syntax import language_of
+from waypost.guard.secret_values import Secret, is_password_hash, is_placeholder, is_random, is_strong_password
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+# The catalog wants today's exact length, and for some of these an account's name nearby.
+_TOKENS = {
+    "aws-access-token": r"A[KS]IA[A-Z\d]{16}\b",
+    "azure-storage-account-key": r"AccountKey=[A-Za-z\d+/]{86}==",
+    "azure-ad-client-secret": r"[\w~.]{3}\dQ~[\w~.-]{31,34}",
+    "discord-webhook-url": r"discord(?:app)?\.com/api/webhooks/\d+/[\w-]{60,}",
+    "slack-webhook-url": r"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
+    "telegram-bot-api-token": r"(?:bot)?\d{8,10}:AA[\w-]{33}",
+    "api-token": r"(?:sk-(?:proj|ant|svcacct|admin|lf|or)-|[sr]k_live_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-"
+    r"|GOCSPX-|ya29\.|pypi-AgE|sb_secret_|pscale_tkn_|mdb_sa_sk_|AKCp)[\w-]{20,}|(?:sk-|hf_|npm_)[A-Za-z\d]{32,}",
+}
+_URL = r"""://([^\s/:@"'`]*):([^\s/"'`]+)@([\w.-]+)"""
+_LABEL = r"""(?i:pass|pwd|secret|token|key|credential|auth)[\w.-]*["'\]]* *(?:: ?\w+ *)?[:=,>][^\n]*\d"""
+_LABEL += r"""|(?i:passw(?:or)?d|secret|token|api_?key)["']? *[:=] *["']?[A-Za-z]{16}"""
+_UNREACHABLE = r"(?i)^[^.]*$|^127\.|^0\.0\.0\.0$|(?:^|\.)(?:example(?:\.\w+)?|test|invalid|localhost|docker\.internal)$"
+_STOCK_PASSWORD = r"(?i)(?:my|the|db|some)?[_-]?(?:p[a@]ss(?:w[o0]r?d)?|pwd?|secret|token|test|bar|x-oauth-basic)\d*!?"
+_PASSWORD_NAME = r"(?i)(?:pass(?:w(?:or)?d|phrase)?|pwd|secret)[\W_]*(?:str(?:ing)?\W*)?$"
+_KEY_NAME = (
+    r"(?i)(?:secret\w*|token|credentials?|auth|(?:api|access|account|private|signing|encryption|master|app|auth|admin"
+    r"|service|license|subscription)[_.-]?key\w*)[\W_]*(?:str(?:ing)?\W*)?$"
+)
+_OPEN_NAME = r"(?i)(?:public|publishable|csrf|xsrf|page|next|continuation|sync|site)\w*[\W_]*$"
+_SHORTEST_KEY = 16
+_LONGEST_LINE = 5_000
+
+
+def shaped_secrets(path: str, content: bytes) -> Iterator[Secret]:
+    """RE2 picks out the few lines that are worth judging."""
+    for match in _suspect_lines().finditer(content):
+        start = content.rfind(b"\n", 0, match.start()) + 1
+        # Read as Latin-1, a line has one character for each byte, so offsets carry over.
+        line = content[start : match.end()].decode("latin-1")
+        labelled = _labelled(line, is_code=_quotes_its_strings(path)) if len(line) < _LONGEST_LINE else ()
+        for each in (*_tokens(line), *_url_passwords(line), *labelled):
+            yield Secret(start + each.start, start + each.end, each.rule, each.is_certain)
+
+
+@cache
+def _suspect_lines() -> Any:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    return re2.compile(rf"(?:{'|'.join([*_TOKENS.values(), _URL, _LABEL])})[^\n]*".encode(), options)
+
+
+def _tokens(line: str) -> Iterator[Secret]:
+    for rule, pattern in _TOKENS.items():
+        for match in re.finditer(rf"(?<![A-Za-z\d]){pattern}", line):
+            if not is_placeholder(match[0]) and (is_random(match[0]) or match[0].isupper()):
+                yield Secret(*match.span(), rule, True)
+
+
+def _url_passwords(line: str) -> Iterator[Secret]:
+    for match in re.finditer(_URL, line):
+        user, password, host = match.groups()
+        if is_placeholder(password) or password == user or re.fullmatch(_STOCK_PASSWORD, password):
+            continue
+        if is_strong_password(password) or (len(password) >= 6 and not re.search(_UNREACHABLE, host)):
+            yield Secret(*match.span(2), "url-password", False)
+
+
+def _labelled(line: str, *, is_code: bool) -> Iterator[Secret]:
+    """What the redactor would mask, held to a stricter test: masking too much is harmless, and blocking is not."""
+    for start, end in labelled_spans(line):
+        lead, value = line[max(start - 80, 0) : start], line[start:end]
+        is_literal = lead.endswith(('"', "'", "`")) or not (is_code or re.search(r"[(\[{]", value))
+        if not is_literal or not re.fullmatch(r"[!-~]+", value) or "://" in value or re.search(_OPEN_NAME, lead):
+            continue
+        if is_placeholder(value) or is_password_hash(value) or re.fullmatch(_STOCK_PASSWORD, value):
+            continue
+        if re.search(_KEY_NAME, lead) and len(value) >= _SHORTEST_KEY and is_random(value):
+            yield Secret(start, end, "generic-key", False)
+        elif re.search(_PASSWORD_NAME, lead) and is_strong_password(value):
+            yield Secret(start, end, "generic-password", False)
+
+
+def _quotes_its_strings(path: str) -> bool:
+    return language_of(path) not in (None, "", "bash", "yaml", "html", "markdown")
