@@ -44,6 +44,7 @@ AREAS = {
         "critique": "guard.critique",
         "impact": "guard.impact",
         "allow": "guard.allow",
+        "guard": "scan.guard",
     },
     "Edit": {},
     "Memory": {
