@@ -127,6 +127,27 @@ def time_calls(bench, size, recall_target):
     bench.report(f"remember ({size})", 5, lambda _: ([WAYPOST, "remember", bench.sentence()],))
 
 
+def time_guardrails(bench):
+    def before(tool, **given):
+        return bench.hook("PreToolUse", tool_name=tool, tool_input=given)
+
+    def staged(run):
+        (bench.root / bench.file(3)).write_text(f"def total(prices):\n    return sum(prices) * {run}\n")
+        bench.call(["git", "add", bench.file(3)])
+        return ([WAYPOST, "check"],)
+
+    for number in range(20):
+        watch = ["--absent", f"call{number}($$$)", "--path", "src/part3"] if number else ["--shell", "git push -f"]
+        bench.call([WAYPOST, "remember", f"Rule {number}", "--level", "never", *watch])
+    bench.commit()
+    bench.report("pre-tool hook, a command with no rule in scope", 2.5, lambda _: before("Bash", command="pytest -q"))
+    bench.report("pre-tool hook, a command that a rule may fit", 7, lambda _: before("Bash", command="git push"))
+    for label, target, number in (("no rule", 2.5, 4), ("19 rules", 7, 3)):
+        write = before("Write", file_path=bench.file(number), content="call7(1)\ncall8 = 2\n")
+        bench.report(f"pre-tool hook, an edit with {label} in scope", target, lambda _, write=write: write)
+    show("check, one staged file", "", statistics.median(bench.call(*staged(run)) for run in range(7)), 0.6, "s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=21)
@@ -142,6 +163,7 @@ def main():
         show("remember --from, 10,000 claims", "", bench.add_memories(10_000), 2, "s")
         bench.add_events(100_000)
         time_calls(bench, "large", 7)
+        time_guardrails(bench)
         sdk = [sys.executable, "-c", "import os, mcp.server.lowlevel, mcp.server.stdio; os._exit(0)"]
         rounds = [(bench.call(sdk), *bench.mcp()) for _ in range(5)]
         imported, listed, characters = map(statistics.median, zip(*rounds, strict=True))

@@ -31,13 +31,13 @@ class Source(Record):
     skipped: str = ""
 
 
-def read_source(root: str, path: str, limit: int = LARGEST_FILE) -> Source:
+def read_source(root: str, path: str, limit: int = LARGEST_FILE, *, with_secrets: bool = False) -> Source:
     """A minified file comes with both its text and the reason. A link is never followed."""
     began, version = time.time_ns(), UNSETTLED
     try:
         status = os.lstat(f"{root}/{path}")
         version = settled_version(status, began)
-        if reason := _reason_to_leave_closed(path, status, limit):
+        if reason := _reason_to_leave_closed("" if with_secrets else path, status, limit):
             return Source(version, skipped=reason)
         with open(f"{root}/{path}", "rb", buffering=0) as file:
             content = file.read()

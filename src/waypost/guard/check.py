@@ -51,35 +51,20 @@ def _rules(project: Project, library: Library, diff: Diff) -> list[Rule]:
 
     Before a commit the staged ones stand in for the base's, so a person can retire a rule in the same commit.
     """
-    revision = STAGED if diff.new == STAGED else diff.old
-    where = ["--cached"] if revision == STAGED else [revision]
-    named = (
-        git(
-            project,
-            "grep",
-            "-lzi",
-            "-e",
-            "guardrail",
-            "-e",
-            "^level",
-            "-e",
-            "^supersedes",
-            *where,
-            "--",
-            f"{FOLDER}/memory",
-        )
-        if revision
-        else ""
-    )
-    names = [f":{name}" if revision == STAGED else name for name in named.split("\0")[:-1]]
-    listing = ["ls-files", "-z"] if revision == STAGED else ["ls-tree", "-rz", "--name-only", revision]
-    in_folder = git(project, *listing, "--", f"{FOLDER}/memory/guardrail").split("\0")[:-1] if revision else []
-    names += [f"{revision.rstrip(':')}:{path}" for path in in_folder]
-    stored = [claim for name, text in blobs(project, names).items() for claim in _parsed(name.partition(":")[2], text)]
+    stored = _claims_at(project, STAGED if diff.new == STAGED else diff.old)
     replaced = {claim.supersedes for claim in stored}
     current = [claim for claim, _ in library.select("WHERE type = 'claim' AND kind = 'guardrail'")]
     rules = rules_in([*current, *(claim for claim in stored if claim.id not in replaced)])
     return list({(rule.watch, rule.value, rule.level, *rule.paths): rule for rule in reversed(rules)}.values())
+
+
+def _claims_at(project: Project, revision: str) -> list[Claim]:
+    """Only those that may be guardrails, or may replace one."""
+    searches = (("guardrail|^level|^supersedes", f"{FOLDER}/memory"), (".", f"{FOLDER}/memory/guardrail"))
+    where = "--cached" if revision == STAGED else revision
+    found = (git(project, "grep", "-lziE", "-e", words, where, "--", folder) for words, folder in searches if revision)
+    names = [":" * (revision == STAGED) + name for each in found for name in each.split("\0")[:-1]]
+    return [claim for name, text in blobs(project, names).items() for claim in _parsed(name.partition(":")[2], text)]
 
 
 def _parsed(path: str, text: str) -> list[Claim]:

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from waypost.base.budget import clamp, counted, one_line
+from waypost.base.budget import clamp, one_line
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.result import Listing, Result
@@ -51,7 +51,8 @@ class Critique(Listing):
     not_judged: str = ""
 
     def render(self) -> str:
-        return f"{super().render().replace('Nothing found.', 'No memory was found that bears on this.')}\n{self.not_judged}"
+        listed = super().render().replace("Nothing found.", "No memory was found that bears on this.")
+        return f"{listed}\n{self.not_judged}"
 
 
 def critique(project: Project, text: str, limit: int) -> Critique:
@@ -94,11 +95,7 @@ def critique(project: Project, text: str, limit: int) -> Critique:
     ]
     points.sort(key=lambda each: (each.id not in certain, (*_ORDER, each.kind).index(each.kind)))
     unread = f" Only the first {_MOST_STEPS} steps were compared with memory." * (len(steps) > _MOST_STEPS)
-    judged = (
-        f"A plan's words are only compared with memory, and {counted(len({r.id for r in rules}), 'rule')} with its code."
-        if is_plan
-        else "Only enforceable rules were judged."
-    )
+    judged = "A plan can only be compared with memory, not judged." if is_plan else "Only enforced rules were judged."
     return Critique(
         points[: clamp(limit)],
         len(points[clamp(limit) :]),

@@ -28,8 +28,9 @@ _OWN_CUES = (
     ".husky",
 )
 _WRITERS = frozenset(
-    "rm unlink rmdir shred mv cp ln install rsync tee touch truncate chmod dd sed perl patch apply_patch apply".split()
-)  # noqa: SIM905
+    {"rm", "unlink", "rmdir", "shred", "mv", "cp", "ln", "install", "rsync", "tee", "touch", "truncate", "chmod"}
+    | {"dd", "sed", "perl", "patch", "apply_patch", "apply"}
+)
 _LONGEST_COMMAND = 1 << 20
 
 
@@ -44,7 +45,8 @@ def objection_to(project: Project, cwd: str, command: str, writes: list[Write]) 
     found: list[tuple[Rule, str]] = []
     if command and _is_worth_parsing(command, cwd, rules):
         from waypost.guard.shapes import has_shape, why_for_a_person
-        from waypost.guard.shell import commands_in, writes_of
+        from waypost.guard.shell import commands_in
+        from waypost.guard.shell_writes import writes_of
 
         if len(command) > _LONGEST_COMMAND:
             return Objection("Waypost cannot check a command of over 1 MB. Split it.")

@@ -59,7 +59,7 @@ def rules_of(project: Project) -> list[Rule]:
     from waypost.memory.library import Library
 
     rules = rules_in(claim for claim, _ in Library(project).select("WHERE type = 'claim' AND kind = 'guardrail'"))
-    try:  # noqa: SIM105
+    try:
         if path:
             rows = [[getattr(rule, name) for name in Rule._fields] for rule in rules]
             write_atomically(path, json.dumps({"stamp": stamp, "rules": rows}).encode())

@@ -1,15 +1,13 @@
-"""Reading a shell command line: the programs that it starts, and the files that it writes."""
+"""Reading a shell command line into the programs that it starts."""
 
 from __future__ import annotations
 
 import os
 import shlex
-from glob import iglob
-from itertools import islice
+from itertools import pairwise
 
 from waypost.base.record import Record
 from waypost.base.syntax import parse
-from waypost.clients.intents import Write, writes_in_patch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,10 +19,10 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "script", "su")
 # A program that starts another -> its options that take a value.
 _WRAPPERS = {
     "sudo": "-u -g", "env": "-u -C", "command": "", "exec": "", "time": "", "nohup": "", "nice": "-n", "setsid": "",
-    "timeout": "-s -k", "xargs": "-n -I -P", "uvx": "--from --with", "npx": "", "uv run": "--with", "pipx run": "--spec",
-    "poetry run": "", "python -m": "", "python3 -m": "", "unbuffer": "",
+    "timeout": "-s -k", "xargs": "-n -I -P", "uvx": "--from --with", "npx": "", "uv run": "--with",
+    "pipx run": "--spec", "poetry run": "", "python -m": "", "python3 -m": "", "unbuffer": "",
 }  # fmt: skip
-_DEEPEST, _MOST_PATHS = 5, 2_000
+_DEEPEST = 5
 
 
 class Command(Record):
@@ -47,55 +45,10 @@ def commands_in(line: str, cwd: str, depth: int = 0) -> list[Command]:
         words = command.words
         found.append(command)
         if words[:1] == ["cd"] and words[1:]:
-            cwd = _absolute(cwd, words[-1])
+            cwd = absolute(cwd, words[-1])
         elif words and depth < _DEEPEST and (inner := _inner_line(command)):
             found += commands_in(inner, cwd, depth + 1)
     return found
-
-
-def writes_of(command: Command) -> list[Write]:
-    """With absolute paths. A folder that is deleted or moved stands for itself and its files."""
-    program, *arguments = command.words or [""]
-    if program == "git" and arguments[:1] in (["rm"], ["mv"]) and "--cached" not in arguments:
-        program, *arguments = arguments
-    plain = [each for each in arguments if not each.startswith("-")]
-    options = [each for each in arguments if each.startswith("-")]
-    printed = (
-        " ".join(plain).replace("\\n", "\n")
-        if program in ("echo", "printf")
-        else command.stdin
-        if program in ("cat", "tee")
-        else None
-    )
-    outputs = command.outputs + [(each, "-a" in options) for each in plain if program == "tee"]
-    writes = [
-        Write(path, replacements=[("", printed)]) if printed and appends else Write(path, None if appends else printed)
-        for target, appends in outputs
-        for path in _expanded(command.cwd, target)
-    ]
-    paths = [path for each in plain for path in _expanded(command.cwd, each)]
-    is_in_place = program in ("sed", "perl") and any(
-        each.startswith("--in-place") or (each[1:2] != "-" and "i" in each[:4]) for each in options
-    )
-    if program in ("rm", "unlink", "rmdir", "shred"):
-        writes += [Write(path, deletes=True) for top in paths for path in _within(top)]
-    elif program in ("touch", "truncate", "chmod") or is_in_place:
-        writes += [Write(path) for path in paths if program == "touch" or os.path.lexists(path)]
-    elif program in ("mv", "cp", "ln", "install", "rsync") and len(paths) > 1:
-        for source in paths[:-1]:
-            target = os.path.join(paths[-1], os.path.basename(source)) if os.path.isdir(paths[-1]) else paths[-1]
-            moves = (Write(path, moves_to=target + path.removeprefix(source)) for path in _within(source))
-            writes += moves if program == "mv" else [Write(target)]
-    elif program == "dd":
-        writes += [Write(_absolute(command.cwd, each[3:])) for each in plain if each.startswith("of=")]
-    elif program in ("apply_patch", "patch") or command.words[:2] == ["git", "apply"]:
-        for write in writes_in_patch(command.stdin or "\n".join(plain)):
-            write.path, write.moves_to = (
-                _absolute(command.cwd, write.path),
-                write.moves_to and _absolute(command.cwd, write.moves_to),
-            )
-            writes.append(write)
-    return writes
 
 
 def _command(node: SgNode, cwd: str) -> Command:
@@ -162,11 +115,7 @@ def _inner_line(command: Command) -> str:
     program, *arguments = command.words
     if program == "eval":
         return " ".join(arguments)
-    after_c = (
-        line
-        for option, line in zip(arguments, arguments[1:], strict=False)
-        if option[:1] == "-" and option.endswith("c")
-    )
+    after_c = (line for option, line in pairwise(arguments) if option[:1] == "-" and option.endswith("c"))
     return next(after_c, command.stdin or "") if program in _SHELLS else ""
 
 
@@ -177,17 +126,7 @@ def _unquoted(word: str) -> str:
         return word
 
 
-def _absolute(cwd: str, path: str) -> str:
+def absolute(cwd: str, path: str) -> str:
     return os.path.normpath(
         os.path.join(cwd, os.path.expandvars(os.path.expanduser(path.replace("$PWD", cwd).replace("\0", ""))))
     )
-
-
-def _expanded(cwd: str, path: str) -> list[str]:
-    whole = _absolute(cwd, path)
-    return (list(islice(iglob(whole), _MOST_PATHS)) if "*" in path or "?" in path else []) or [whole]
-
-
-def _within(top: str) -> list[str]:
-    files = (os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names)
-    return [top, *islice(files, 0 if os.path.islink(top) else _MOST_PATHS)]

@@ -13,6 +13,8 @@ from waypost.code.routes.patterns import DIGITS, EXACT, ONE, Tree, normalised, v
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from waypost.code.index.store import Index
 
 _CALLERS_SHOWN = 8
@@ -42,6 +44,7 @@ class Route(Result):
 
 
 class Routes(Listing):
+    results: Sequence[Route]
     skipped_tests: bool = False
     """Whether tests or vendored files that might declare routes were passed over."""
 

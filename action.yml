@@ -1,0 +1,29 @@
+name: Waypost check
+description: Fail a pull request that breaks a guardrail or adds a secret. Check out with fetch-depth 0 first.
+inputs:
+  base:
+    description: The commit to compare with
+    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+  sarif:
+    description: A file to write the findings to as SARIF, for github/codeql-action/upload-sarif
+    default: ""
+runs:
+  using: composite
+  steps:
+    - name: Install Waypost
+      shell: bash
+      run: |
+        python3 -m venv "$RUNNER_TEMP/waypost"
+        "$RUNNER_TEMP/waypost/bin/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+    - name: Check the change
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+        SARIF: ${{ inputs.sarif }}
+      run: |
+        waypost="$RUNNER_TEMP/waypost/bin/waypost"
+        : "${BASE:?This event has no base commit, so give the input 'base'.}"
+        # The first push of a branch has only zeros for what came before.
+        [[ "$BASE" =~ ^0+$ ]] && BASE=HEAD~1
+        [ -z "$SARIF" ] || "$waypost" check --base="$BASE" --format sarif > "$SARIF" || [ $? -eq 1 ]
+        "$waypost" check --base="$BASE" --format github
