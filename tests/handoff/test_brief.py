@@ -127,7 +127,7 @@ def test_knowledge_that_bears_on_the_changed_files_comes_along(repo):
     brief = repo.run("resume")
 
     for fact in (
-        "[guardrail never] Never round",
+        "[guardrail never, advisory] Never round",
         "Totals are in cents",
         "Write short commits.",
         "- run: Use make dev.",
