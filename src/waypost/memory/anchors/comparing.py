@@ -148,8 +148,8 @@ class Comparison:
         return [each for each in lost if each not in ignored], [each for each in gained if each not in ignored]
 
     def _only_fills_a_message(self, token: str) -> bool:
-        is_telling = is_literal(token) or token[0].isupper() or token in self._wording.names
-        return token == "None" or not is_telling
+        is_telling = token[0].isdigit() or token in self._wording.words
+        return not is_telling
 
     def _is_missed(self, old: Statement) -> bool:
         """A statement with no counterpart is no loss if it was rewritten, and all that the claim speaks of is left."""
@@ -174,7 +174,8 @@ class Comparison:
         kept = [each for each in counterparts[: len(self._says)] if each and each.holder == self._holder]
         guards = {around for each in kept for around in each.ancestors()}
         unchanged = [each for each in self._held if each not in self._new]
-        unsaid = self._terms.difference(*(each.terms for each in self._says + self._given + unchanged))
+        said = [] if self._wording.is_a_trap else self._says + self._given + unchanged
+        unsaid = self._terms.difference(*(each.terms for each in said))
         delegates = {each.holder.rpartition(".")[2] for each in counterparts if each and each.holder != self._holder}
         for each in self._new if self._before and self._says and self._is_main else ():
             if each in counterparts or each.is_import or each.is_header or not delegates.isdisjoint(each.tokens):

@@ -50,6 +50,8 @@ class Wording:
         self.is_closed = "only" in self.words
         self.is_exhaustive = bool(_EXHAUSTIVE.search(text.lower()))
         """Whether adding a case could make it false."""
+        self.is_a_trap = bool(re.search(r"\b(gotcha|beware|silently|quietly|even|without|still)\b", text.lower()))
+        """Traps get fixed, mostly by adding code."""
         self.is_about_order = bool(_ORDERING.search(text.lower()))
 
     def quotes(self, token: str) -> bool:
