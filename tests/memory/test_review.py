@@ -147,3 +147,16 @@ def test_scratch_notes_expire_and_stay_out_of_git(repo):
     assert "Scratch notes (unreviewed):\n- Staging is down" in repo.run("resume")
     assert repo.git("status", "--porcelain") == ""
     assert repo.json("scratch", "--clear")["results"] == []
+
+
+@pytest.mark.parametrize("why", ["false", "No"])
+def test_any_reason_refutes(repo, why):
+    assert repo.json("memory", "refute", repo.remember("Tax is 20%"), why)["status"] == "refuted"
+
+
+@pytest.mark.parametrize("action", ["refute", "confirm", "pin"])
+def test_a_change_to_a_replaced_memory_names_its_successor(repo, action):
+    old = repo.remember("Tax is 20%")
+    new = repo.json("memory", "edit", old, "Tax is 25%")["id"]
+
+    assert f"replaced by {new}" in repo.refusal("memory", action, old)

@@ -28,9 +28,10 @@ _EARLIER_ANCHORS = 2
 
 def request(project: Project, caller: Caller, action: str, key: str, note: str = "") -> Kept:
     note = " ".join(sanitize(note, 500).split())
+    library = Library(project)
+    claim = library.stored(key)[0] if action == "forget" else _in_force(library, key)
     if caller.is_person:
         return carry_out(project, action, key, note)
-    claim, _ = Library(project).stored(key)
     draft = Draft(os.urandom(5).hex(), action, claim, note, caller.client, time.time(), project.worktree)
     return Kept(*Proposals(project).add([draft])[0])
 
@@ -38,9 +39,7 @@ def request(project: Project, caller: Caller, action: str, key: str, note: str =
 def edit(project: Project, caller: Caller, key: str, text: str, kind: str, paths: list[str], level: str) -> Kept:
     """The new memory supersedes the old, whose file stays as its history."""
     library = Library(project)
-    old, _ = library.stored(key)
-    if successor := library.successor_of(old.id):
-        raise Refused(f"{old.id} was replaced by {successor}. Edit that one.")
+    old = _in_force(library, key)
     kind = kind or ("guardrail" if level else old.kind)
     if not paths:
         moved = library.judge.verdict(old).moved
@@ -60,7 +59,8 @@ def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
             _discard(project, each)
         return Kept(claim.id, "forgotten", done="Forgot")
     changes: dict[str, dict[str, Any]] = {
-        "refute": {"refuted": note or "no longer true"},
+        # In a file, `refuted: false` says that it is not.
+        "refute": {"refuted": "no longer true" if note.lower() in ("", "false", "no") else note},
         "pin": {"pinned": True},
         "unpin": {"pinned": False},
     }
@@ -70,6 +70,13 @@ def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
     library.note_use(claim.id)
     done = {"confirm": "Confirmed", "refute": "Refuted", "pin": "Pinned", "unpin": "Unpinned"}[action]
     return shown_as_kept(library.stored(claim.id)[0], library.get(claim.id), done)
+
+
+def _in_force(library: Library, key: str) -> Claim:
+    claim, _ = library.stored(key)
+    if successor := library.successor_of(claim.id):
+        raise Refused(f"{claim.id} was replaced by {successor}. Change that one.")
+    return claim
 
 
 def _confirmation(library: Library, claim: Claim) -> dict[str, Any]:
