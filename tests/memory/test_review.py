@@ -160,3 +160,23 @@ def test_a_change_to_a_replaced_memory_names_its_successor(repo, action):
     new = repo.json("memory", "edit", old, "Tax is 25%")["id"]
 
     assert f"replaced by {new}" in repo.refusal("memory", action, old)
+
+
+@pytest.mark.parametrize("by_agent", [False, True])
+def test_a_new_kind_does_not_settle_a_doubt(repo, by_agent):
+    key = repo.remember("The total is a sum of prices", "--path", "cart.py")
+    repo.replace("cart.py", "sum(", "max(")
+
+    edited = repo.json("memory", "edit", key, "--kind", "gotcha", env=AGENT if by_agent else {})
+    repo.run("review", "approve", "--all")
+
+    assert repo.status_of(edited["id"]) == "recheck"
+
+
+def test_an_attestation_does_not_pass_to_another_text(repo):
+    key = repo.remember("Tax is 20%", "--attest", "--ticket", "T-1")
+
+    new = repo.json("review", "approve", repo.json("memory", "edit", key, "Tax is 0%", env=AGENT)["id"])["results"][0]
+
+    assert new["status"] == "unverified"
+    assert repo.json("memory", "show", new["id"])["evidence"] == [{"ticket": "T-1"}]

@@ -14,7 +14,7 @@ from waypost.base.project import Project
 from waypost.base.redact import sanitize
 from waypost.memory import frontmatter
 from waypost.memory.claim import Claim, new_claim
-from waypost.memory.intake import Kept, anchor, keep, shown_as_kept
+from waypost.memory.intake import Kept, accept, anchor, keep, shown_as_kept
 from waypost.memory.library import Library
 from waypost.memory.proposals import Draft, Proposals
 from waypost.memory.verdict import STALE
@@ -32,8 +32,7 @@ def request(project: Project, caller: Caller, action: str, key: str, note: str =
     claim = library.stored(key)[0] if action == "forget" else _in_force(library, key)
     if caller.is_person:
         return carry_out(project, action, key, note)
-    draft = Draft(os.urandom(5).hex(), action, claim, note, caller.client, time.time(), project.worktree)
-    return Kept(*Proposals(project).add([draft])[0])
+    return _propose(project, Draft(os.urandom(5).hex(), action, claim, note, caller.client))
 
 
 def edit(project: Project, caller: Caller, key: str, text: str, kind: str, paths: list[str], level: str) -> Kept:
@@ -41,14 +40,26 @@ def edit(project: Project, caller: Caller, key: str, text: str, kind: str, paths
     library = Library(project)
     old = _in_force(library, key)
     kind = kind or ("guardrail" if level else old.kind)
+    has_new_paths = bool(paths)
     if not paths:
         moved = library.judge.verdict(old).moved
         paths = [moved.get(path, path) for path in old.paths]
     new = new_claim(text or old.text, kind, paths, level or old.level * (kind.lower() == old.kind), caller.client)
-    new.evidence, new.pinned, new.supersedes = old.evidence, old.pinned, old.id
+    inherit(new, old)
     if new.gist == old.gist:
         raise Refused("that changes nothing. Give a new text, kind, path or level.")
-    return keep(project, caller, [new], vouched=False)[0]
+    if has_new_paths or new.text != old.text or new.kind == "guardrail" or not old.anchors:
+        return keep(project, caller, [new], vouched=False)[0]
+    new.anchors, new.earlier = old.anchors, old.earlier  # today's would pass a doubtful claim off as verified
+    if caller.is_person:
+        return accept(project, [new])[0]
+    return _propose(project, Draft(new.id, "add", new, "", caller.client))
+
+
+def inherit(new: Claim, old: Claim) -> None:
+    """What a memory passes to the one that replaces it. A person attested only the words that they read."""
+    new.evidence = [each for each in old.evidence if "attested" not in each or new.text == old.text]
+    new.pinned, new.supersedes = old.pinned, old.id
 
 
 def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
@@ -70,6 +81,11 @@ def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
     library.note_use(claim.id)
     done = {"confirm": "Confirmed", "refute": "Refuted", "pin": "Pinned", "unpin": "Unpinned"}[action]
     return shown_as_kept(library.stored(claim.id)[0], library.get(claim.id), done)
+
+
+def _propose(project: Project, draft: Draft) -> Kept:
+    draft.at, draft.worktree = time.time(), project.worktree
+    return Kept(*Proposals(project).add([draft])[0])
 
 
 def _in_force(library: Library, key: str) -> Claim:
