@@ -180,3 +180,25 @@ def test_an_attestation_does_not_pass_to_another_text(repo):
 
     assert new["status"] == "unverified"
     assert repo.json("memory", "show", new["id"])["evidence"] == [{"ticket": "T-1"}]
+
+
+def test_a_memory_that_healed_is_not_offered_for_retirement(repo):
+    key = repo.remember("The total is a sum of prices", "--path", "cart.py")
+    (repo.root / "cart.py").unlink()
+    repo.run("verify", status=1)
+    repo.git("checkout", "cart.py")
+
+    assert repo.json("review", "approve", "--all")["results"] == []
+    assert repo.status_of(key) == "verified"
+
+
+def test_a_reviewer_sees_what_a_confirmation_accepts_and_a_guardrails_level(repo):
+    key = repo.remember("The total is a sum of prices", "--path", "cart.py")
+    repo.replace("cart.py", "sum(", "max(")
+    repo.run("memory", "confirm", key, env=AGENT)
+    repo.run("memory", "edit", repo.remember("Push to main", "--level", "never"), "--level", "always", env=AGENT)
+
+    shown = repo.run("review", "list")
+
+    assert "+ return max(prices)" in shown
+    assert "[guardrail always, unreviewed" in shown

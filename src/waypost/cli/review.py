@@ -33,7 +33,7 @@ def review(call: Call) -> int:
         if outcome == "quit":
             break
         tally[outcome] += 1
-    left = len(Queue(call.project).proposals.drafts)
+    left = len(Queue(call.project).ranked())
     done = [f"{tally[each]} {each}" for each in ("approved", "rejected") if tally[each]]
     console.print(", ".join([*done, f"{left} waiting"]).capitalize() + "." if waiting else "Nothing waits for review.")
     return 0
@@ -72,12 +72,12 @@ def _key() -> str | None:
 
 
 def _card(proposal: Proposal, position: str) -> Panel:
-    where = f" for {', '.join(proposal.paths)}" if proposal.paths else ""
     lines = [_plain(proposal.text, "bold"), *[_plain(proposal.note, "italic")] * bool(proposal.note), Text()]
+    lines += [_plain(f"for {', '.join(proposal.paths)}", "")] * bool(proposal.paths)
     lines += [_plain(each, "cyan") for each in proposal.evidence]
     lines += [_plain(each, "red" if each.startswith("contradicts") else "yellow") for each in proposal.similar]
     lines += [_plain(each, "dim") for each in proposal.reasons]
-    title = f"{_ACTIONS.get(proposal.action, 'Unpin this')} {proposal.kind}{where}"
+    title = f"{_ACTIONS.get(proposal.action, 'Unpin this')} {proposal.kind} {proposal.level}".strip()
     footer = f"{position} · score {proposal.score:.2f} · from {proposal.author}"
     return Panel(
         Group(*lines), title=_plain(title, ""), title_align="left", subtitle=_plain(footer, ""), subtitle_align="right"

@@ -10,14 +10,14 @@ from waypost.base.project import Project
 from waypost.base.result import Result
 from waypost.memory import curation
 from waypost.memory.anchors.anchor import Anchor
-from waypost.memory.claim import new_claim
+from waypost.memory.claim import Claim, new_claim
 from waypost.memory.evidence import described
 from waypost.memory.intake import Kept, accept, anchor
 from waypost.memory.library import Library
 from waypost.memory.likeness import ALIKE, contradicts, overlap
 from waypost.memory.proposals import Draft, Proposals
 from waypost.memory.recovery import AUTHOR
-from waypost.memory.verdict import DOUBTFUL
+from waypost.memory.verdict import DOUBTFUL, STALE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Proposal(Result):
     id: str
     text: str
     kind: str
+    level: str
     paths: list[str]
     author: str
     score: float
@@ -48,7 +49,7 @@ class Proposal(Result):
     def render(self) -> str:
         where = f" ({', '.join(self.paths)})" if self.paths else ""
         action = f"{self.action}: " * (self.action != "add")
-        label = f"{self.id}  {self.score:.2f}  [{self.kind}, unreviewed, from {self.author}]"
+        label = f"{self.id}  {self.score:.2f}  [{f'{self.kind} {self.level}'.strip()}, unreviewed, from {self.author}]"
         head = f"{label} {action}{one_line(self.text, 4000)}{where}"
         details = [self.note, *(each for each in self.evidence if not each.startswith("anchor")), *self.similar]
         return "\n".join([head, *(f"    {each}" for each in details if each)])
@@ -63,8 +64,9 @@ class Queue:
         """Best first. One with a low score that has waited two weeks goes to the trash."""
         shown = []
         for draft in self.proposals.drafts:
-            if draft.action != "add" and not self._library.select("WHERE id = ? AND type = 'claim'", draft.claim.id):
-                continue  # its memory was replaced, or is on another branch
+            claim = self._subject(draft)
+            if not claim or (draft.author == AUTHOR and self._library.judge.verdict(claim).status != STALE):
+                continue
             proposal = self.scored(draft)
             if proposal.score < LOW_SCORE and time.time() - draft.at > _LOW_SCORES_WAIT:
                 self.proposals.file_under("trash", draft, time.time())
@@ -100,7 +102,7 @@ class Queue:
         return [Kept(draft.id, "rejected") for draft in drafts]
 
     def scored(self, draft: Draft) -> Proposal:
-        claim = draft.claim
+        claim = self._subject(draft) or draft.claim
         similar = self._similar(draft) if draft.action == "add" else []
         points = [
             *self._merits(draft),
@@ -108,9 +110,18 @@ class Queue:
         ]
         score = round(min(max(0.4 + sum(worth for worth, _ in points), 0), 1), 2)
         evidence = [*map(described, claim.evidence), *(f"anchor: {Anchor(**each).render()}" for each in claim.anchors)]
+        if (verdict := self._library.judge.verdict(claim)).status in DOUBTFUL:
+            evidence += [f"{verdict.status}: {verdict.reason}"] * (verdict.reason != draft.note) + verdict.diff
         reasons = [f"{worth:+.2f} {why}" for worth, why in points]
         about = (draft.action, draft.note, reasons, evidence, [why for _, why in similar])
-        return Proposal(draft.id, claim.text, claim.kind, claim.paths, draft.author, score, *about)
+        return Proposal(draft.id, claim.text, claim.kind, claim.level, claim.paths, draft.author, score, *about)
+
+    def _subject(self, draft: Draft) -> Claim | None:
+        """The new claim, or the memory as it is now. None if that was replaced, or is on another branch."""
+        if draft.action == "add":
+            return draft.claim
+        found = self._library.select("WHERE id = ? AND type = 'claim'", draft.claim.id)
+        return found[0][0] if found else None
 
     def _merits(self, draft: Draft) -> Iterator[tuple[float, str]]:
         claim, text = draft.claim, draft.claim.text.lower()
