@@ -19,6 +19,22 @@ def waiting(repo):
     return {each["text"]: each for each in repo.json("review", "list")["results"]}
 
 
+def review_at_a_terminal(repo, keys, typed):
+    editor = repo.write("editor", f"#!/bin/sh\nsleep 1; echo '{typed}' > \"$1\"\n")
+    editor.chmod(0o755)
+    ours, theirs = pty.openpty()
+    environment = repo.env | {"EDITOR": str(editor).replace(" ", r"\ "), "WAYPOST_CALLER": "", "COLUMNS": "120"}
+    screen = ""
+    with subprocess.Popen([WAYPOST, "review"], cwd=repo.root, env=environment, stdin=theirs, stdout=theirs) as process:
+        for cards, key in enumerate(keys, 1):
+            while screen.count("uit") < cards:
+                screen += os.read(ours, 65536).decode(errors="replace")
+            time.sleep(0.2)  # a key that comes before the terminal is raw is dropped
+            os.write(ours, key.encode())
+        assert process.wait(20) == 0
+    return screen
+
+
 def texts(repo):
     return [each["text"] for each in repo.json("memory", "list")["results"]]
 
@@ -106,18 +122,8 @@ def test_review_takes_single_keys_at_a_terminal(repo):
     propose(repo, "Deploys happen on Fridays, because of the train")
     propose(repo, "Lunch is at noon on most days")
     propose(repo, "maybe")
-    editor = repo.write("editor", "#!/bin/sh\nsleep 1; echo 'Deploys happen on Mondays' > \"$1\"\n")
-    editor.chmod(0o755)
-    ours, theirs = pty.openpty()
-    environment = repo.env | {"EDITOR": str(editor).replace(" ", r"\ "), "WAYPOST_CALLER": "", "COLUMNS": "120"}
-    screen = ""
-    with subprocess.Popen([WAYPOST, "review"], cwd=repo.root, env=environment, stdin=theirs, stdout=theirs) as process:
-        for cards, key in enumerate("aearq", 1):
-            while screen.count("uit") < cards:
-                screen += os.read(ours, 65536).decode(errors="replace")
-            time.sleep(0.2)  # a key that comes before the terminal is raw is dropped
-            os.write(ours, key.encode())
-        assert process.wait(20) == 0
+
+    screen = review_at_a_terminal(repo, "aearq", typed="Deploys happen on Mondays")
 
     assert "[red]tax[/red]" in screen
     assert "return sum(prices)" in screen
@@ -202,3 +208,19 @@ def test_a_reviewer_sees_what_a_confirmation_accepts_and_a_guardrails_level(repo
 
     assert "+ return max(prices)" in shown
     assert "[guardrail always, unreviewed" in shown
+
+
+def test_a_reviewers_wording_outlasts_the_next_verify(repo):
+    key = repo.remember("Carts are small", "--path", "cart.py")
+    repo.run("memory", "pin", key)
+    (repo.root / "cart.py").unlink()
+    repo.run("verify", status=1)
+
+    review_at_a_terminal(repo, "eq", typed="Carts are big")
+    repo.git("checkout", "cart.py")
+    repo.run("verify")
+
+    (waits,) = repo.json("recall", "carts")["unreviewed"]
+    repo.run("review", "approve", waits["id"])
+    assert texts(repo) == ["Carts are big"]
+    assert repo.json("memory", "show", waits["id"])["pinned"]

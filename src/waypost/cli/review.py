@@ -56,7 +56,7 @@ def _decide(call: Call, console: Console, key: str, position: str) -> str:
             elif choice == "rejected":
                 queue.reject(drafts)
             elif choice == "edited" and (text := click.edit(drafts[0].claim.text + "\n", extension=".md")):
-                queue.reword(drafts[0], text)
+                key = queue.reword(drafts[0], text)
         except (Refused, click.ClickException) as error:
             console.print(_plain(str(error), "red"))
         else:

@@ -77,13 +77,17 @@ class Queue:
     def named(self, keys: Iterable[str]) -> list[Draft]:
         return list({draft.id: draft for draft in map(self.proposals.get, keys)}.values())
 
-    def reword(self, draft: Draft, text: str) -> None:
-        """A reviewer's own wording. For a memory that was to be retired, it becomes an edit of that memory."""
-        old = draft.claim
+    def reword(self, draft: Draft, text: str) -> str:
+        """Put a reviewer's wording in its place, under a new id. For a memory that was to be retired, it is an edit."""
+        old = self._subject(draft) or draft.claim
         claim = new_claim(text, old.kind, old.paths, old.level, old.author if draft.action == "add" else "person")
-        claim.evidence, claim.supersedes = old.evidence, old.supersedes if draft.action == "add" else old.id
+        curation.inherit(claim, old)
+        if draft.action == "add":
+            claim.supersedes = old.supersedes
         anchor(self._library, [claim])
-        self.proposals.put(Draft(draft.id, "add", claim, "", draft.author, draft.at, draft.worktree))
+        self.proposals.put(Draft(claim.id, "add", claim, "", claim.author, time.time(), draft.worktree))
+        self.proposals.withdraw(draft)
+        return claim.id
 
     def approve(self, drafts: list[Draft]) -> list[Kept]:
         added = [draft for draft in drafts if draft.action == "add"]
