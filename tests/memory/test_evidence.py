@@ -220,3 +220,11 @@ def test_branches_that_add_edit_and_verify_merge_cleanly(repo, tmp_path):
     repo.git("merge", "other")
 
     assert len(repo.json("verify")["results"]) == 4
+
+
+@pytest.mark.parametrize("check", ["! no-such-program eval .", "no-such-program | grep -q sum"])
+def test_a_check_with_a_missing_program_neither_passes_nor_fails(repo, check):
+    kept = repo.json("remember", "Nothing is evaluated", "--check", check)
+
+    assert kept["status"] == "unverified"
+    assert kept["reason"].endswith("could not start no-such-program")

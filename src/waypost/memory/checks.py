@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 
 from waypost.base.budget import one_line
@@ -37,6 +38,9 @@ def on_run(project: Project, evidence: Evidence, seconds: float) -> Verdict:
     ending = [one_line(line, 200) for line in sanitize(outcome.output[-4000:], 4000).split("\n") if line.strip()][-3:]
     if outcome.status is None:
         return Verdict(UNVERIFIED, f"{name} {outcome.problem}")
+    # After `!` or before `|`, the status hides it.
+    if kind == "check" and (missing := re.search(r"(?m)^\S*sh: .*?(\S+): (?:command )?not found$", "\n".join(ending))):
+        return Verdict(UNVERIFIED, f"{name} could not start {missing[1]}")
     if outcome.status:
         return Verdict(STALE, f"{name} failed with status {outcome.status}", ending)
     if " ".join(evidence.get("expect", "").split()) not in " ".join(outcome.output.split()):
