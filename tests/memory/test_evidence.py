@@ -228,3 +228,12 @@ def test_a_check_with_a_missing_program_neither_passes_nor_fails(repo, check):
 
     assert kept["status"] == "unverified"
     assert kept["reason"].endswith("could not start no-such-program")
+
+
+def test_a_check_with_no_path_stops_vouching_after_any_edit(repo):
+    key = repo.remember("Totals are sums", "--check", "grep -q sum cart.py")
+    assert repo.status_of(key) == "verified"
+
+    repo.replace("cart.py", "sum", "max")
+
+    assert repo.status_of(key) == "unverified"

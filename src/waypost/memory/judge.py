@@ -14,7 +14,7 @@ from waypost.memory.anchors.anchor import Anchor, checksum
 from waypost.memory.cache import follow
 from waypost.memory.claim import Claim
 from waypost.memory.evidence import COMMANDS, DEEP, PATTERNS, Evidence, type_of
-from waypost.memory.tree import Tree
+from waypost.memory.tree import EVERYTHING, Tree
 from waypost.memory.verdict import RECHECK, REFUTED, STALE, UNVERIFIED, VERIFIED, Verdict
 
 TYPE_CHECKING = False
@@ -53,7 +53,7 @@ class Judge:
     def keep_run(self, claim: Claim, evidence: Evidence, verdict: Verdict, everything: int) -> None:
         """`everything` is the version of the whole tree, since a command can look anywhere."""
         items = [path if self.tree.text(path) is not None else f"{path}/" for path in claim.places]
-        versions = {item: self.tree.version(item) for item in items}
+        versions = {item: self.tree.version(item) for item in items or [EVERYTHING]}
         self._unsaved[_key(claim, evidence)] = {"verdict": vars(verdict), "versions": versions, "tree": everything}
 
     def save(self) -> None:
