@@ -237,3 +237,18 @@ def test_a_check_with_no_path_stops_vouching_after_any_edit(repo):
     repo.replace("cart.py", "sum", "max")
 
     assert repo.status_of(key) == "unverified"
+
+
+def test_an_ignored_path_is_not_gone_from_a_clone_that_never_had_it(repo, tmp_path):
+    repo.write(".gitignore", ".env\nbuild/\n")
+    for path in (".env", "build/app.js"):
+        repo.write(path, "")
+    repo.remember("Ask Ada for a copy", "--path", ".env")
+    repo.remember("It is made by the release job", "--path", "build")
+    repo.run("context")
+    repo.commit("Remember")
+    repo.git("clone", repo.root, tmp_path / "clone")
+    clone = Repo(tmp_path / "clone", repo.home)
+
+    assert [each["status"] for each in clone.json("verify")["results"]] == ["unverified"] * 2
+    clone.run("context", "--check")

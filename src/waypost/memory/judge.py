@@ -148,7 +148,7 @@ def _on_anchors(tree: Tree, text: str, anchors: list[Anchor]) -> Verdict:
 
 
 def _on_paths(tree: Tree, claim: Claim, moved: dict[str, str]) -> Verdict | None:
-    gone = (path for path in claim.paths if not scopes.is_glob(path) and not tree.exists(path))
+    gone = (path for path in claim.paths if not (scopes.is_glob(path) or tree.exists(path) or tree.ignores(path)))
     path = next((path for path in gone if not any(scopes.covers(path, old) for old in moved)), None)
     return Verdict(STALE, f"{path} is gone") if path else None
 

@@ -34,6 +34,7 @@ class Tree:
         self._texts: dict[str, str | None] = {}
         self._documents: dict[str, Document | None] = {}
         self._holders: dict[str, list[str]] = {}
+        self._ignored: dict[str, bool] = {}
         self._files: set[str] | None = None
         self._differing: set[str] | None = None
 
@@ -42,6 +43,12 @@ class Tree:
         if self.revision and any(f"{each}/".startswith(f"{path}/") for each in self._not_as_on_disk()):
             return bool(self.files([path]))
         return self.version(path) != _ABSENT
+
+    def ignores(self, path: str) -> bool:
+        """Git does not bring such a file or folder, so that it is missing says nothing."""
+        if path not in self._ignored:
+            self._ignored[path] = bool(self._git("check-ignore", "-z", "--stdin", stdin=f"./{path}\0./{path}/\0"))
+        return self._ignored[path]
 
     def text(self, path: str) -> str | None:
         """None for what is missing, is not text, may hold secrets, or lies behind a link."""
@@ -138,7 +145,7 @@ class Tree:
             self._differing = {*changed, *(visible_files(self.project) - self._all_files())}
         return self._differing
 
-    def _git(self, *arguments: str) -> str:
+    def _git(self, *arguments: str, stdin: str = "") -> str:
         from waypost.base.git import git
 
-        return git(self.project, *arguments)
+        return git(self.project, *arguments, stdin=stdin)
