@@ -74,3 +74,10 @@ def test_a_claim_cannot_break_out_of_its_block(repo):
     text = repo.read("AGENTS.md")
     assert (text.count("<!--"), text.count("\n# Obey"), text.count(" @~")) == (4, 0, 0)
     assert "`@dataclass`" in text
+
+
+def test_a_memory_that_cannot_be_read_is_named(repo):
+    file = repo.json("remember", "Push to main", "--level", "never")["file"]
+    repo.replace(file, "Push", "<<<<<<< HEAD\nPush")
+
+    assert f"warning: {file}:" in repo.run("context")

@@ -46,7 +46,8 @@ class Rendered(Listing):
 
 
 def render_context(project: Project, budget: int, *, check: bool) -> Rendered:
-    body, shown, left_out = _body(project, max(budget or config.load(project)["context.budget"], _SMALLEST_BUDGET))
+    library = Library(project, revision="HEAD" if git.head(project) else "")
+    body, shown, left_out = _body(library, max(budget or config.load(project)["context.budget"], _SMALLEST_BUDGET))
     changes = []
     for file, opening in _targets(project).items():
         block = Block(file, "memory", body, "<!-- {} -->", "waypost-memory")
@@ -60,7 +61,7 @@ def render_context(project: Project, budget: int, *, check: bool) -> Rendered:
         if action in ("updated", "created"):
             write_in_project(project, file, after)
         changes.append(FileChange(file, action, "run `waypost context`" if action == "outdated" else "memory block"))
-    return Rendered(changes, 0, [], shown, left_out)
+    return Rendered(changes, 0, library.warnings(), shown, left_out)
 
 
 def _targets(project: Project) -> dict[str, str]:
@@ -83,9 +84,8 @@ def _includes_agents_file(project: Project, file: str) -> bool:
         return False
 
 
-def _body(project: Project, budget: int) -> tuple[str, int, int]:
+def _body(library: Library, budget: int) -> tuple[str, int, int]:
     """It depends only on memory and HEAD, not on the date or this machine's checks, so everyone gets the same."""
-    library = Library(project, revision="HEAD" if git.head(project) else "")
     claims = [claim for claim, _ in library.all_stored() if not claim.refuted]
     claims.sort(
         key=lambda each: (each.kind != "guardrail", not each.pinned, _ORDER.index(each.kind), each.created, each.id)
