@@ -224,3 +224,9 @@ def test_a_reviewers_wording_outlasts_the_next_verify(repo):
     repo.run("review", "approve", waits["id"])
     assert texts(repo) == ["Carts are big"]
     assert repo.json("memory", "show", waits["id"])["pinned"]
+
+
+def test_a_cue_counts_only_as_whole_words(repo):
+    propose(repo, "The API will not take writes concurrently")
+
+    assert "temporary" not in repo.run("review", "list", "--json")

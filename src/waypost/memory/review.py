@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 
 from waypost.base.budget import one_line
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 LOW_SCORE, _LOW_SCORES_WAIT = 0.5, 14 * DAY
 _REASONS = ("because", " since ", " so ", "otherwise", "instead", "rather than")
-_PASSING = ("todo", "for now", "currently", "today", "this session", "i just", "i will", "i have", "maybe", "i think")
+_PASSING = re.compile(r"\b(todo|for now|currently|today|this session|i (just|will|have|think)|maybe)\b")
 _SOMEWHAT_ALIKE = 0.3
 
 
@@ -142,7 +143,7 @@ class Queue:
             (0.15, "it can be checked", claim.anchors or claim.evidence),
             (0.15, "it gives a reason", any(cue in text for cue in _REASONS)),
             (0.1, "it is short enough to judge", 20 <= len(text) <= 300),
-            (-0.2, "it sounds temporary or unsure", any(cue in text for cue in _PASSING)),
+            (-0.2, "it sounds temporary or unsure", _PASSING.search(text)),
             (-0.35, f"it is already in doubt: {verdict.reason}", verdict.status in DOUBTFUL),
             (-round(0.6 * nearest, 2), "it is like one that was rejected", nearest >= _SOMEWHAT_ALIKE),
             (-0.1, f"this agent's {claim.kind}s are often rejected", of_its_kind >= 5),
