@@ -244,3 +244,13 @@ def test_no_secret_or_ignored_line_reaches_a_memory_or_a_diff(repo):
     assert "POOL_SIZE" not in stored
     repo.replace("a.py", "size=20", "size=21")
     assert token not in repo.run("verify", status=1)
+
+
+def test_a_secret_beside_its_name_does_not_reach_a_memory(repo):
+    repo.write("pod.yml", "env:\n- name: DB_PASSWORD\n  value: s3cr3tValue99\n- name: POOL_SIZE\n  value: 20\n")
+
+    kept = repo.json("remember", "The env has a value for DB_PASSWORD, and POOL_SIZE is 20", "--path", "pod.yml")
+
+    assert "s3cr3t" not in repo.read(kept["file"])
+    repo.replace("pod.yml", "20", "25")
+    assert repo.json("memory", "show", kept["id"])["diff"] == ['- env.POOL_SIZE = "20"', '+ env.POOL_SIZE = "25"']

@@ -59,6 +59,8 @@ def _parsed(ending: str, text: str) -> object:
 
 def _flattened(keys: tuple[str, ...], value: object) -> Iterator[tuple[tuple[str, ...], object]]:
     """An item of a list has an empty key."""
+    if isinstance(value, dict) and value.keys() == {"name", "value"} and isinstance(value["name"], str):
+        value = {value["name"]: value["value"]}  # as in Kubernetes; only beside its name is a secret known for one
     if isinstance(value, dict | list) and value:
         for key, inner in value.items() if isinstance(value, dict) else (("", each) for each in value):
             yield from _flattened((*keys, str(key)), inner)
