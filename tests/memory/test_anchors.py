@@ -254,3 +254,22 @@ def test_a_secret_beside_its_name_does_not_reach_a_memory(repo):
     assert "s3cr3t" not in repo.read(kept["file"])
     repo.replace("pod.yml", "20", "25")
     assert repo.json("memory", "show", kept["id"])["diff"] == ['- env.POOL_SIZE = "20"', '+ env.POOL_SIZE = "25"']
+
+
+def test_a_file_that_git_saw_renamed_keeps_its_unanchored_memories(repo):
+    rule = repo.remember("Ask Ada before a change", "--level", "ask-first", "--path", "cart.py")
+    pattern = repo.remember("Nothing is evaluated", "--absent", "eval($$$)", "--path", "cart.py")
+    repo.commit("Remember")
+    (repo.root / "cart.py").rename(repo.root / "basket.py")
+    assert (repo.status_of(rule), repo.status_of(pattern)) == ("stale", "stale")
+
+    repo.commit("Rename")
+    assert repo.status_of(pattern) == "verified"
+    repo.git("mv", "basket.py", "bag.py")
+
+    assert {each["id"]: each["paths"] for each in repo.json("verify")["results"]} == {
+        rule: ["bag.py"],
+        pattern: ["bag.py"],
+    }
+    assert "Ask Ada" in repo.session("a").read("bag.py")
+    assert 'paths: ["bag.py"]' in repo.read(repo.json("memory", "confirm", rule)["file"])

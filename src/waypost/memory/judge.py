@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _HALF_LIFE, _ATTESTED_HALF_LIFE = 45 * DAY, 14 * DAY
 _ATTESTATION_LASTS = 2 * _ATTESTED_HALF_LIFE
 _CONFIDENCE = {VERIFIED: 0.95, UNVERIFIED: 0.7, RECHECK: 0.4, STALE: 0.1, REFUTED: 0.0}
+_NOTHING_TO_CHECK = "it has nothing to check"
 
 
 class Judge:
@@ -44,8 +45,11 @@ class Judge:
         if files.status == VERIFIED:
             return Verdict(VERIFIED, files.reason, [], files.moved, time.time())
         if files.status == RECHECK:
-            return next((each for each in runs if each.status == VERIFIED), files)
-        return _best([*runs, *commits, *_on_attestation(claim)]) or files
+            best = next((each for each in runs if each.status == VERIFIED), files)
+        else:
+            best = _best([*runs, *commits, *_on_attestation(claim)]) or files
+        best.moved = files.moved
+        return best
 
     def last_run(self, claim: Claim, evidence: Evidence) -> dict[str, Any]:
         return self._stored(_key(claim, evidence))
@@ -70,8 +74,8 @@ class Judge:
 
     def on_files(self, claim: Claim) -> Verdict:
         patterns = [each for each in claim.evidence if type_of(each) in PATTERNS]
-        if not (claim.anchors or patterns):
-            return _on_paths(self.tree, claim, {}) or Verdict(UNVERIFIED, "it has nothing to check")
+        if not (claim.anchors or patterns or _missing(self.tree, claim)):
+            return Verdict(UNVERIFIED, _NOTHING_TO_CHECK)
         grounds = crc32(ascii((claim.text, claim.paths, patterns, claim.anchors, claim.earlier)).encode())
         stored = {} if self.tree.revision else self._stored(claim.id)
         if stored.get("grounds") == grounds and self.tree.is_unchanged(stored["versions"]):
@@ -121,7 +125,7 @@ def last_confirmed(claim: Claim) -> float:
 
 
 def _on_code(tree: Tree, claim: Claim, patterns: list[Evidence]) -> Verdict:
-    verdict = Verdict(VERIFIED, "its pattern holds")
+    verdict = Verdict(VERIFIED, "its pattern holds") if patterns else Verdict(UNVERIFIED, _NOTHING_TO_CHECK)
     if claim.anchors:
         accepted = [
             [Anchor(**each) for each in entry["anchors"]] for entry in ({"anchors": claim.anchors}, *claim.earlier)
@@ -129,8 +133,12 @@ def _on_code(tree: Tree, claim: Claim, patterns: list[Evidence]) -> Verdict:
         verdict = _on_anchors(tree, claim.text, accepted[0])
         reverted = (_on_anchors(tree, claim.text, each) for each in accepted[1:] if verdict.status != VERIFIED)
         verdict = next((each for each in reverted if each.status == VERIFIED), verdict)
-    if verdict.status != STALE and (gone := _on_paths(tree, claim, verdict.moved)):
-        return gone
+    for path in _missing(tree, claim) if verdict.status != STALE else ():
+        if any(scopes.covers(path, old) for old in verdict.moved):
+            continue
+        if not (new := tree.renamed(path)):
+            return Verdict(STALE, f"{path} is gone")
+        verdict.moved[path] = new
     if patterns and verdict.status != STALE:
         from waypost.memory.checks import on_pattern
 
@@ -147,10 +155,8 @@ def _on_anchors(tree: Tree, text: str, anchors: list[Anchor]) -> Verdict:
     return verdict_on(tree, text, anchors)
 
 
-def _on_paths(tree: Tree, claim: Claim, moved: dict[str, str]) -> Verdict | None:
-    gone = (path for path in claim.paths if not (scopes.is_glob(path) or tree.exists(path) or tree.ignores(path)))
-    path = next((path for path in gone if not any(scopes.covers(path, old) for old in moved)), None)
-    return Verdict(STALE, f"{path} is gone") if path else None
+def _missing(tree: Tree, claim: Claim) -> list[str]:
+    return [path for path in claim.paths if not (scopes.is_glob(path) or tree.exists(path) or tree.ignores(path))]
 
 
 def _on_attestation(claim: Claim) -> list[Verdict]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from functools import cached_property
 from zlib import crc32
 
 from waypost.base import scopes
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 STAGED = ":"
 EVERYTHING = "./"
 _ABSENT = -1
-_ASKED_ONE_BY_ONE = 2
+_ASKED_ONE_BY_ONE, _COMMITS_SEARCHED = 2, 500
+_HISTORY = ".git"
+"""It has no version, so what rests on it is worked out again each time."""
 
 
 class Tree:
@@ -30,7 +33,7 @@ class Tree:
         self.looked_at: set[str] = set()
         """Files, and scopes with a `/` after them."""
         self._began = time.time_ns()
-        self._versions: dict[str, int] = {}
+        self._versions: dict[str, int] = {_HISTORY: UNSETTLED}
         self._texts: dict[str, str | None] = {}
         self._documents: dict[str, Document | None] = {}
         self._holders: dict[str, list[str]] = {}
@@ -49,6 +52,22 @@ class Tree:
         if path not in self._ignored:
             self._ignored[path] = bool(self._git("check-ignore", "-z", "--stdin", stdin=f"./{path}\0./{path}/\0"))
         return self._ignored[path]
+
+    def renamed(self, path: str) -> str:
+        """Where git saw a missing file go, if it is there. Not for a revision, since clones differ in their depth."""
+        self.looked_at.add(_HISTORY)
+        for old, new in self._renames if not self.revision else ():
+            path = new if path == old else path
+        return path if self.exists(path) else ""
+
+    @cached_property
+    def _renames(self) -> list[tuple[str, str]]:
+        """The earliest first."""
+        options = ("-M", "--diff-filter=R", "--name-status", "-z")
+        commits = self._git("rev-list", "--reverse", f"--max-count={_COMMITS_SEARCHED}", "HEAD")
+        committed = self._git("diff-tree", "--stdin", "-r", "--no-commit-id", *options, stdin=commits)
+        fields = (committed + self._git("diff-index", "--cached", *options, "HEAD")).split("\0")
+        return list(zip(fields[1::3], fields[2::3], strict=True))
 
     def text(self, path: str) -> str | None:
         """None for what is missing, is not text, may hold secrets, or lies behind a link."""
