@@ -1,6 +1,7 @@
 """Patterns, commands and the other evidence; trust; confidence; and git's hooks."""
 
 import subprocess
+import sys
 import time
 
 import pytest
@@ -252,3 +253,12 @@ def test_an_ignored_path_is_not_gone_from_a_clone_that_never_had_it(repo, tmp_pa
 
     assert [each["status"] for each in clone.json("verify")["results"]] == ["unverified"] * 2
     clone.run("context", "--check")
+
+
+def test_output_is_kept_when_a_daemon_holds_the_pipe(repo):
+    daemon = f'{sys.executable} -c \'import subprocess as s; s.Popen(["sleep", "3"], start_new_session=True)\''
+    key = repo.remember("It builds", "--command", f"{daemon}; echo built", "--expect", "built")
+
+    repo.run("verify", "--deep")
+
+    assert repo.status_of(key) == "verified"

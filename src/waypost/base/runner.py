@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections import deque
 from threading import Thread
+from typing import IO
 
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.base.trust import is_trusted
 
-_PIECE, _MOST_PIECES = 1 << 16, 64
+_PIECE, _MOST_KEPT = 1 << 16, 1 << 22
 _CANNOT_RUN = (126, 127)
 # The watchdog kills the whole group when our end of its pipe closes, which happens even if Waypost is killed.
 _WATCHED = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-'
@@ -38,11 +38,12 @@ def run(project: Project, command: str, seconds: float) -> Outcome:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
+        bufsize=0,  # a buffer would hold the output back for as long as a daemon keeps the pipe open
         start_new_session=True,
     )
     assert process.stdin and process.stdout
-    stream, pieces = process.stdout, deque[bytes](maxlen=_MOST_PIECES)
-    reader = Thread(target=lambda: pieces.extend(iter(lambda: stream.read(_PIECE), b"")), daemon=True)
+    kept = bytearray()
+    reader = Thread(target=_keep_end, args=(process.stdout, kept), daemon=True)
     reader.start()
     try:
         status = process.wait(seconds)
@@ -54,7 +55,13 @@ def run(project: Project, command: str, seconds: float) -> Outcome:
             subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
         process.wait()
         reader.join(1)
-    output = b"".join(pieces.copy()).decode(errors="replace")
+    output = kept.decode(errors="replace")
     if status is None or status in _CANNOT_RUN:
         return Outcome(None, output, f"took over {seconds:g} s" if status is None else "could not be started")
     return Outcome(status, output)
+
+
+def _keep_end(stream: IO[bytes], kept: bytearray) -> None:
+    while piece := stream.read(_PIECE):
+        kept += piece
+        del kept[:-_MOST_KEPT]
