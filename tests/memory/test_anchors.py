@@ -1,5 +1,7 @@
 """A claim notices when the code makes it false, from its text and path alone."""
 
+import json
+
 import pytest
 
 from tests.scratch import Repo
@@ -273,3 +275,20 @@ def test_a_file_that_git_saw_renamed_keeps_its_unanchored_memories(repo):
     }
     assert "Ask Ada" in repo.session("a").read("bag.py")
     assert 'paths: ["bag.py"]' in repo.read(repo.json("memory", "confirm", rule)["file"])
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "def pool():\n    size = 20\n" + "".join(f"    v{n} = f(x)\n" for n in range(25_000))),
+        ("a.json", json.dumps({"pool": {"size": 20}, "on": [True] * 30_000, "z": ["e" * 500] * 6_000}, indent=1)),
+    ],
+    ids=["function", "list"],
+)
+def test_a_huge_function_or_list_gets_its_verdict(repo, path, text):
+    repo.write(path, text)
+    key = repo.remember("The pool size is 20", "--path", path)
+
+    repo.replace(path, " 20\n", " 25\n")
+
+    assert repo.status_of(key) == "recheck"

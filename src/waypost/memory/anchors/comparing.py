@@ -173,8 +173,8 @@ class Comparison:
         """New conditions, new code about the claim's subject, and new cases where the claim rules others out."""
         kept = [each for each in counterparts[: len(self._says)] if each and each.holder == self._holder]
         guards = {around for each in kept for around in each.ancestors()}
-        unchanged = [each for each in self._held if each not in self._new]
-        said = [] if self._wording.is_a_trap else self._says + self._given + unchanged
+        unchanged = set(self._held).difference(self._new)
+        said = () if self._wording.is_a_trap else (*self._says, *self._given, *unchanged)
         unsaid = self._terms.difference(*(each.terms for each in said))
         delegates = {each.holder.rpartition(".")[2] for each in counterparts if each and each.holder != self._holder}
         for each in self._new if self._before and self._says and self._is_main else ():

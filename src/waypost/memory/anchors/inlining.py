@@ -13,7 +13,7 @@ from waypost.memory.anchors.statements import Statement
 def with_new_names_inlined(document: Document, holder: str, known: set[str], old_names: set[str]) -> list[Statement]:
     """A holder's statements, as if each new variable or constant were written out where it is read."""
     held = document.holders[holder]
-    new = [each for each in held if each.fingerprint not in known and not each.is_header]
+    new = {each for each in held if each.fingerprint not in known and not each.is_header}
     read = {token for each in new for token in each.tokens} - old_names
     constants = [name for name, each in document.definitions.items() if each.kind in VALUES and name in read]
     values = {name: _value(document.holders[name][0]) for name in constants if len(document.holders.get(name, ())) == 1}
@@ -30,7 +30,8 @@ def with_new_names_inlined(document: Document, holder: str, known: set[str], old
         inlined[each] = each.reading(text, inlined.get(each.parent) if each.parent else None)
         # A message's variable is set again just before each use, and any other must be set only once.
         name = each.tokens[0] if each in new and _assigns(each) and "…" not in each.text else ""
-        if name in read & each.locals() and (times[name] == 1 or "".join(each.tokens[2:3]).startswith('"')):
+        is_message = "".join(each.tokens[2:3]).startswith('"')
+        if name in read and name in each.locals() and (times[name] == 1 or is_message):
             values[name], assignments[name] = _value(inlined[each]), each
     return [inlined[each] for each in held if each not in used]
 

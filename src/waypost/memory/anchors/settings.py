@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _PROSE = ("md", "mdx", "markdown", "rst", "adoc")
 _MOST_VALUES = 50_000
+_MOST_MISSES, _NEARBY = 100, 1_000
 
 
 def text_statements(path: str, text: str) -> list[Statement]:
@@ -26,13 +27,15 @@ def text_statements(path: str, text: str) -> list[Statement]:
 
 def _values(ending: str, text: str) -> list[Statement]:
     """The order of keys and the spelling of values are only layout."""
-    statements, at, line = list[Statement](), 0, 1
+    statements, at, line, misses = list[Statement](), 0, 1, 0
     for keys, value in _flattened((), _parsed(ending, text)):
         if len(statements) > _MOST_VALUES:
             raise ValueError("YAML's aliases can multiply a small file")
         named = [key for key in keys if key]
-        if (found := text.find(named[-1] if keys and keys[-1] else str(value), at)) >= 0:
+        end = len(text) if misses < _MOST_MISSES else at + _NEARBY  # what is spelt otherwise costs a whole search
+        if (found := text.find(named[-1] if keys and keys[-1] else str(value), at, end)) >= 0:
             line, at = line + text.count("\n", at, found), found
+        misses += found < 0
         is_item = keys[-1:] == ("",)
         shown = f"{'.'.join(named)} {'has' if is_item else '='} {json.dumps(value, default=str, ensure_ascii=False)}"
         statements.append(Statement(shown, line, None, ".".join(named if is_item else named[:-1])))
