@@ -262,3 +262,12 @@ def test_output_is_kept_when_a_daemon_holds_the_pipe(repo):
     repo.run("verify", "--deep")
 
     assert repo.status_of(key) == "verified"
+
+
+def test_verify_answers_where_no_proposal_can_be_written(repo):
+    repo.remember("Carts are small", "--path", "cart.py")
+    (repo.root / "cart.py").unlink()
+    for blocked in (".git/waypost/proposals", ".waypost/spool"):
+        repo.write(blocked, "")
+
+    assert "cart.py is gone" in repo.run("verify", status=1)

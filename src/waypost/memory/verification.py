@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 
 from waypost.base import config
 from waypost.base.budget import one_line
@@ -69,7 +70,8 @@ def verify(project: Project, keys: Sequence[str], *, deep: bool, force: bool, qu
     stale = [
         (claim, memory.reason) for (claim, _), memory in zip(stored, memories, strict=True) if memory.status == STALE
     ]
-    draft_recoveries(project, stale, {memory.id for memory in memories} if keys else None)
+    with suppress(OSError):  # a read-only checkout still gets its verdicts
+        draft_recoveries(project, stale, {memory.id for memory in memories} if keys else None)
     return Verified(memories, 0, library.warnings(), quiet)
 
 
