@@ -230,3 +230,9 @@ def test_a_cue_counts_only_as_whole_words(repo):
     propose(repo, "The API will not take writes concurrently")
 
     assert "temporary" not in repo.run("review", "list", "--json")
+
+
+def test_failing_evidence_is_mended_in_the_file(repo):
+    kept = repo.json("remember", "Totals are the largest price", "--present", "max(prices)")
+
+    assert kept["file"] in repo.refusal("memory", "confirm", kept["id"])

@@ -75,7 +75,7 @@ def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
         "pin": {"pinned": True},
         "unpin": {"pinned": False},
     }
-    fields = changes.get(action) or _confirmation(library, claim)
+    fields = changes.get(action) or _confirmation(library, claim, file)
     write_in_project(project, file, frontmatter.updated(read_text(project.confine(file), file), fields))
     library = Library(project)
     library.note_use(claim.id)
@@ -95,7 +95,7 @@ def _in_force(library: Library, key: str) -> Claim:
     return claim
 
 
-def _confirmation(library: Library, claim: Claim) -> dict[str, Any]:
+def _confirmation(library: Library, claim: Claim, file: str) -> dict[str, Any]:
     """Anchor it to the code as it is now."""
     fresh = Claim(**vars(claim))
     fresh.refuted = ""
@@ -103,7 +103,8 @@ def _confirmation(library: Library, claim: Claim) -> dict[str, Any]:
     fresh.paths, fresh.anchors, fresh.earlier = [moved.get(path, path) for path in claim.paths], [], []
     anchor(library, [fresh])
     if (verdict := library.judge.verdict(fresh)).status == STALE:
-        raise Refused(f"{claim.id} cannot be confirmed while {verdict.reason}. `waypost memory edit` can change it.")
+        way = f"Change its evidence or paths in {file}" if claim.evidence else "`waypost memory edit --path` moves it"
+        raise Refused(f"{claim.id} cannot be confirmed while {verdict.reason}. {way}.")
     if claim.anchors and not fresh.anchors and not claim.paths:
         raise Refused(f"the code that {claim.id} names is not found. Give it a path with `waypost memory edit`.")
     accepted = [{"anchors": claim.anchors}, *claim.earlier] if claim.anchors else []
