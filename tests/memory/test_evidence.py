@@ -271,3 +271,11 @@ def test_verify_answers_where_no_proposal_can_be_written(repo):
         repo.write(blocked, "")
 
     assert "cart.py is gone" in repo.run("verify", status=1)
+
+
+def test_an_edit_that_breaks_a_guardrail_is_not_told_that_the_rule_is_out_of_date(repo):
+    repo.remember("Never evaluate input", "--level", "never", "--path", "cart.py", "--absent", "eval($$$)")
+
+    told = repo.session("a").edit("cart.py", "eval(text)\n")
+
+    assert "[guardrail never, in force, and broken: `eval($$$)` is at cart.py:1] Never evaluate input" in told
