@@ -279,3 +279,24 @@ def test_an_edit_that_breaks_a_guardrail_is_not_told_that_the_rule_is_out_of_dat
     told = repo.session("a").edit("cart.py", "eval(text)\n")
 
     assert "[guardrail never, in force, and broken: `eval($$$)` is at cart.py:1] Never evaluate input" in told
+
+
+def test_a_misspelt_key_and_a_copied_id_are_named(repo):
+    by_hand(repo, "typo", "pinnned: true")
+    for name in ("one", "other"):
+        by_hand(repo, name, "id: same")
+
+    misspelt, copied = repo.json("verify")["warnings"]
+
+    assert "Did you mean 'pinned'" in misspelt
+    assert "have the same id" in copied
+
+
+def test_damage_deep_in_the_cache_is_mended_at_once(repo):
+    repo.run("remember", "--from", "-", stdin="\n".join(f'{{"text": "Fact {n} {"x" * 900}"}}' for n in range(900)))
+    repo.run("verify")
+    with next((repo.root / ".waypost/cache").rglob("memory-*.db")).open("r+b") as cache:
+        cache.seek(cache.seek(0, 2) // 4 // 4096 * 4096)
+        cache.write(b"\xff" * 4096 * 40)
+
+    assert len(repo.json("verify")["results"]) == 900

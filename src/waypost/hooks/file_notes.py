@@ -8,7 +8,7 @@ from waypost.base.project import Project
 from waypost.hooks.markers import Markers
 from waypost.memory.library import Library
 from waypost.memory.shown import Found, Memory
-from waypost.memory.verdict import DOUBTFUL, STALE
+from waypost.memory.verdict import DOUBTFUL
 from waypost.memory.volunteering import volunteered
 
 _LIMIT = 3_000
@@ -62,10 +62,7 @@ def _untold(title: str, found: Found, markers: Markers, rest: str, claim: int) -
 
 def _line(memory: Memory) -> str:
     is_doubtful = memory.status in DOUBTFUL
-    fact = memory.as_fact(300)
-    if memory.kind == "guardrail" and memory.status == STALE and not memory.reason.endswith(" is gone"):
-        fact = fact.replace(f", {STALE}: ", ", in force, and broken: ", 1)  # "stale" would read as leave to ignore it
-    return f"- {f'{memory.id} ' * is_doubtful}{fact}{memory.indented_diff(4)}"
+    return f"- {f'{memory.id} ' * is_doubtful}{memory.as_fact(300)}{memory.indented_diff(4)}"
 
 
 def _marker(memory: Memory) -> str:

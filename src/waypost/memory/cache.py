@@ -69,6 +69,19 @@ def open_cache(project: Project, *, thorough: bool) -> apsw.Connection:
         return refresh(project, db.scratch_copy("", _SCHEMA))
 
 
+def discard_if_damaged(project: Project) -> bool:
+    """For damage that opening the cache does not meet."""
+    path = os.path.join(project.cache, _NAME)
+    try:
+        if db.value(apsw.Connection(path), "PRAGMA quick_check(1)") == "ok":
+            return False
+    except db.DAMAGED:
+        pass
+    for suffix in ("", "-wal", "-shm"):
+        remove(path + suffix)
+    return True
+
+
 def refresh(project: Project, cache: apsw.Connection) -> apsw.Connection:
     """Take in every file that changed."""
     known = _known(cache)

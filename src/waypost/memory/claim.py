@@ -111,6 +111,11 @@ def parse_claim(markdown: str, name: str) -> Claim:
         raise Refused(f"{name}: there is no claim after the front matter. Write one, or delete the file.")
     if len(text) > 4 * LONGEST_CLAIM:
         raise Refused(f"{name}: the claim is over {4 * LONGEST_CLAIM:,} characters. Split it, or make it a page.")
+    for key in fields.keys() - {*Claim._fields, "format", "path"}:
+        from difflib import get_close_matches
+
+        if meant := get_close_matches(key, Claim._fields, 1, 0.85):  # any other key is the writer's own
+            raise Refused(f"{name}: unknown key {key[:40]!r}. Did you mean '{meant[0]}'?")
     stated = {key: value.strip() for key, value in fields.items() if isinstance(value, str)}
     try:
         kind, level = _one_of("kind", stated.get("kind") or folder, KINDS), _level(stated.get("level", ""))

@@ -9,7 +9,7 @@ from waypost.base.caller import Caller
 from waypost.base.clock import stamp
 from waypost.base.drawer import Drawer
 from waypost.base.errors import Refused
-from waypost.base.files import read_text, remove, write_in_project
+from waypost.base.files import MEGABYTE, read_text, remove, tail, write_in_project
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
 from waypost.memory import frontmatter
@@ -76,7 +76,9 @@ def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
         "unpin": {"pinned": False},
     }
     fields = changes.get(action) or _confirmation(library, claim, file)
-    write_in_project(project, file, frontmatter.updated(read_text(project.confine(file), file), fields))
+    newline = "\r\n" if b"\r\n" in tail(project.confine(file), MEGABYTE) else "\n"
+    text = frontmatter.updated(read_text(project.confine(file), file), fields)
+    write_in_project(project, file, text.replace("\n", newline))
     library = Library(project)
     library.note_use(claim.id)
     done = {"confirm": "Confirmed", "refute": "Refuted", "pin": "Pinned", "unpin": "Unpinned"}[action]

@@ -169,6 +169,11 @@ class Library:
         found = db.rows(self.cache, "SELECT content FROM files WHERE type = 'broken' ORDER BY +file")
         return [json.loads(content) for (content,) in found]
 
+    def clashes(self) -> list[str]:
+        """One line for each id that several files have, as after a file was copied."""
+        query = "SELECT id, group_concat(file, ' and ') FROM files WHERE type = 'claim' GROUP BY id HAVING count(*) > 1"
+        return [f"{files} have the same id, {key}. Change it in one." for key, files in db.rows(self.cache, query)]
+
     def _with_gists(self, gists: list[str]) -> dict[str, Stored]:
         found = self.select("WHERE gist IN (SELECT value FROM json_each(?)) AND +type = 'claim'", json.dumps(gists))
         return {claim.gist: (claim, file) for claim, file in found}

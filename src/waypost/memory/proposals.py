@@ -51,10 +51,10 @@ class Proposals:
 
     def add(self, drafts: list[Draft]) -> list[tuple[str, str]]:
         """Each one's id and status. For an exact duplicate, the answer is the one that waits or was rejected."""
-        if len(self.drafts) + len(drafts) > MOST_WAITING:
-            raise Refused(f"over {MOST_WAITING:,} proposals would be waiting. Ask the user to run `waypost review`.")
         known = {draft.gist: (draft.id, "rejected") for draft in (self.rejected if drafts else ())}
         known |= {draft.gist: (draft.id, "proposed") for draft in self.drafts}
+        if len(self.drafts) + len({draft.gist for draft in drafts} - known.keys()) > MOST_WAITING:
+            raise Refused(f"over {MOST_WAITING:,} proposals would be waiting. Ask the user to run `waypost review`.")
         for draft in drafts:
             if draft.gist not in known:
                 known[draft.gist] = (draft.id, "proposed")

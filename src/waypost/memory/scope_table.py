@@ -26,12 +26,12 @@ def folders_stamp(project: Project) -> str:
 def write_table(project: Project, stamp: str, named: Iterable[str]) -> None:
     every = [scope for scope in named if scope.isprintable()]
     globs = "\t".join(filter(scopes.is_glob, every))
-    lines = [stamp, os.urandom(4).hex(), globs, *(scope for scope in every if not scopes.is_glob(scope)), ""]
+    lines = [stamp, os.urandom(4).hex(), globs, *(scope for scope in every if not scopes.is_glob(scope)), "\0"]
     write_atomically(_path(project), "\n".join(lines).encode())
 
 
 def is_current(project: Project, stamp: str) -> bool:
-    return _read(project).startswith(f"{stamp}\n")
+    return _is_whole(_read(project), stamp)
 
 
 def stamp_in_table(project: Project) -> str:
@@ -44,11 +44,15 @@ def edition_covering(project: Project, path: str) -> str | None:
     if not stamp:
         return None
     table = _read(project)
-    if not table.startswith(f"{stamp}\n"):
+    if not _is_whole(table, stamp):
         return stamp
     _, edition, globs, _ = table.split("\n", 3)
     named = any(f"\n{scope}\n" in table for scope in scopes.enclosing(path))
     return edition if named or any(scopes.covers(glob, path) for glob in globs.split("\t") if glob) else None
+
+
+def _is_whole(table: str, stamp: str) -> bool:
+    return table.startswith(f"{stamp}\n") and table.endswith("\0")
 
 
 def _read(project: Project) -> str:

@@ -14,7 +14,7 @@ from waypost.base.files import MEGABYTE, remove, tail
 from waypost.base.jsonlines import objects_in
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
-from waypost.base.result import Result
+from waypost.base.result import Listing, Result
 
 FORMAT = 1
 _LONGEST_NOTE, _MOST_NOTES, _MOST_HOURS = 4_000, 1_000, 24 * 90
@@ -29,6 +29,11 @@ class Note(Result):
     def render(self) -> str:
         label = f"scratch, unreviewed, from {self.author}, until {self.expires}"
         return f"{self.id}  [{label}] {one_line(self.text, _LONGEST_NOTE)}"
+
+
+class Notes(Listing):
+    def render(self) -> str:
+        return super().render() if self.results else "Scratch is empty."
 
 
 def notes(project: Project, *, clear: bool = False) -> list[Note]:

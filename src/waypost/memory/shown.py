@@ -30,7 +30,10 @@ class Memory(Result):
         """A doubt stands before the claim, so that it cannot be read without it."""
         doubt = f", {self.status}: {one_line(self.reason, 200)}" if self.status in (*DOUBTFUL, REFUTED) else ""
         if self.kind == "guardrail" and self.status != REFUTED:  # a rule that is broken still stands
-            doubt = ", advisory" * self.advisory + f", but {one_line(self.reason, 200)}" * bool(doubt)
+            state = "stale" if self.reason.endswith(" is gone") else "broken"
+            doubt = ", advisory" * self.advisory + f", in force, and {state}: {one_line(self.reason, 200)}" * bool(
+                doubt
+            )
         steps = self.text.split("\n") if self.kind == "procedure" else [self.text]
         text = "\n    ".join(one_line(step, size) for step in steps if step.strip())
         return f"[{f'{self.kind} {self.level}'.strip()}{doubt}] {text}"

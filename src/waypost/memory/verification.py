@@ -72,7 +72,7 @@ def verify(project: Project, keys: Sequence[str], *, deep: bool, force: bool, qu
     ]
     with suppress(OSError):  # a read-only checkout still gets its verdicts
         draft_recoveries(project, stale, {memory.id for memory in memories} if keys else None)
-    return Verified(memories, 0, library.warnings(), quiet)
+    return Verified(memories, 0, library.warnings() + library.clashes(), quiet)
 
 
 def run_evidence(judge: Judge, claims: list[Claim], seconds: float, *, deep: bool = False, force: bool = False) -> None:

@@ -23,12 +23,13 @@ class WarmCache:
         self._project = project
         self._cache: apsw.Connection | None = None
         self._watcher: Watcher | None = None
+        self._identity = 0
 
     def __call__(self) -> apsw.Connection:
         with suppress(OSError):
             heard = self._watcher.heard(exact=False) if self._watcher else None
             is_quiet = heard is not None and not any(path.startswith(("memory", "pages")) for path in heard)
-            if is_quiet and self._cache and os.path.exists(self._cache.filename):
+            if is_quiet and self._cache and os.stat(self._cache.filename).st_ino == self._identity:
                 return self._cache
         try:
             if os.path.isdir(self._project.folder):
@@ -39,6 +40,7 @@ class WarmCache:
             self._watcher = None
         self._cache = None  # so that it is not trusted if the next line fails
         self._cache = open_cache(self._project, thorough=True)
+        self._identity = os.stat(self._cache.filename).st_ino if self._cache.filename else 0
         return self._cache
 
 

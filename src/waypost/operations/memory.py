@@ -177,10 +177,10 @@ def scratch(call: Call, text: Words = "", *, hours: float = 24.0, clear: bool = 
 
     Example: waypost scratch "staging is down until noon" --hours 4
     """
-    from waypost.memory.scratch import add_note, notes
+    from waypost.memory.scratch import Notes, add_note, notes
 
     found = notes(call.project, clear=clear)
-    return add_note(call.project, call.caller.client, text, hours) if text.strip() else Listing(found)
+    return add_note(call.project, call.caller.client, text, hours) if text.strip() else Notes(found)
 
 
 def changed(call: Call, result: Result) -> Result:

@@ -117,6 +117,13 @@ class Operation:
             return self._function(call, **given)
         except OSError as error:
             raise Refused(f"{error.filename or 'a file'}: {error.strerror}. Fix that, then try again.") from error
+        except Exception as error:
+            if type(error).__name__ == "CorruptError":  # by name, since importing apsw would slow every command
+                from waypost.memory.cache import discard_if_damaged
+
+                if discard_if_damaged(call.project):
+                    return self._function(call, **given)
+            raise
 
 
 def operation(
