@@ -44,7 +44,8 @@ def is_random(value: str) -> bool:
     is_one_case = value.islower() or value.isupper()
     if is_one_case and len(re.findall(r"[_.:/-]", value)) >= len(pieces) / 2 and in_words:
         return False  # such as `aws_s3_kms_v2`
-    return in_words < length * (0.75 if numbers >= 3 else 0.5)
+    is_choppy = numbers >= 3 or 20 <= length < 3.2 * len(pieces)
+    return in_words < length * (0.8 if is_choppy else 0.5)
 
 
 def is_strong_password(value: str) -> bool:
