@@ -24,7 +24,7 @@ _ATTRIBUTE = r"attr|attribute|prop|property|field|meta"
 _KEY_COLUMN = rf"(?:\w+_)?key|k|var|(?:\w+_)?(?:{_SETTING}|{_ATTRIBUTE})(?:_name|_code|_id)?"
 _VALUE_COLUMN = r"(?!old_|new_|default_)(?:\w+_)?val(?:ue)?|value_\w+|v"
 _BOOKKEEPING = r"id|uuid|\w+_(?:at|on|by|by_id)|created|updated|modified|(?:\w+_)?type|description"
-_NOT_SETTINGS = r"cache|session|lock|metadata$"
+_NOT_SETTINGS = r"cache|session|\block|_lock|expir|metadata"
 _MOST_OTHER_COLUMNS = 2
 
 
@@ -56,7 +56,7 @@ def _rows_for_columns(table: Table) -> tuple[str, str] | None:
         return None
     if (owners or len(keys) > 1) and not is_for_settings:
         return EAV, "keeps attributes as rows, which have no types or constraints. Use columns, or one JSON column"
-    if is_for_settings or not re.search(_NOT_SETTINGS, name):
+    if is_for_settings or not re.search(_NOT_SETTINGS, " ".join([name, *columns])):
         return KEY_VALUE, "keeps settings as keys and values, which have no types or defaults. Give each a column"
     return None
 

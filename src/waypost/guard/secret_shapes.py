@@ -22,20 +22,28 @@ _TOKENS = {
     "azure-storage-account-key": r"AccountKey=[A-Za-z\d+/]{86}==",
     "azure-ad-client-secret": r"[\w~.]{3}\dQ~[\w~.-]{31,34}",
     "discord-webhook-url": r"discord(?:app)?\.com/api/webhooks/\d+/[\w-]{60,}",
+    "discord-bot-token": r"[MNO][A-Za-z\d]{23,25}\.[\w-]{6}\.[\w-]{27,38}",
     "slack-webhook-url": r"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
     "telegram-bot-api-token": r"(?:bot)?\d{8,10}:AA[\w-]{33}",
     "api-token": r"(?:sk-(?:proj|ant|svcacct|admin|lf|or)-|[sr]k_live_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-"
     r"|GOCSPX-|ya29\.|pypi-AgE|sb_secret_|pscale_tkn_|mdb_sa_sk_|AKCp)[\w-]{20,}|(?:sk-|hf_|npm_)[A-Za-z\d]{32,}",
 }
 _URL = r"""://([^\s/:@"'`]*):([^\s/"'`]+)@([\w.-]+)"""
+# Inside a longer string, where the quotes do not show where the value ends.
+_EMBEDDED = {
+    "authorization-header": r"\b(?:Bearer|Basic|Token|token) ([\w.~+/-]{20,}=*)",
+    "connection-password": r"""[;?&] ?(?i:password|pwd)=([^\s;&"'`]+)""",
+    "url-key": r"[?&](?i:api_?key|access_token|client_secret)=([\w.-]{20,})",
+}
 _LABEL = r"""(?i:pass|pwd|secret|token|key|credential|auth)[\w.-]*["'\]]* *(?:: ?\w+ *)?[:=,>][^\n]*\d"""
 _LABEL += r"""|(?i:passw(?:or)?d|secret|token|api_?key)["']? *[:=] *["']?[A-Za-z]{16}"""
 _UNREACHABLE = r"(?i)^[^.]*$|^127\.|^0\.0\.0\.0$|(?:^|\.)(?:example(?:\.\w+)?|test|invalid|localhost|docker\.internal)$"
 _STOCK_PASSWORD = r"(?i)(?:my|the|db|some)?[_-]?(?:p[a@]ss(?:w[o0]r?d)?|pwd?|secret|token|test|bar|x-oauth-basic)\d*!?"
-_PASSWORD_NAME = r"(?i)(?:pass(?:w(?:or)?d|phrase)?|pwd|secret)[\W_]*(?:str(?:ing)?\W*)?$"
+_IS_SET_TO = r"""[\s\\"'`\]]*[:=,>]\W*(?:str(?:ing)?\W*)?$"""
+_PASSWORD_NAME = rf"(?i)(?:pass(?:w(?:or)?d|phrase)?|pwd|secret)(?:_\w+|\d)?{_IS_SET_TO}"
 _KEY_NAME = (
     r"(?i)(?:secret\w*|token|credentials?|auth|(?:api|access|account|private|signing|encryption|master|app|auth|admin"
-    r"|service|license|subscription)[_.-]?key\w*)[\W_]*(?:str(?:ing)?\W*)?$"
+    rf"|service|license|subscription)[_.-]?key\w*){_IS_SET_TO}"
 )
 _OPEN_NAME = r"(?i)(?:public|publishable|csrf|xsrf|page|next|continuation|sync|site)\w*[\W_]*$"
 _SHORTEST_KEY = 16
@@ -49,7 +57,7 @@ def shaped_secrets(path: str, content: bytes) -> Iterator[Secret]:
         # Read as Latin-1, a line has one character for each byte, so offsets carry over.
         line = content[start : match.end()].decode("latin-1")
         labelled = _labelled(line, is_code=_quotes_its_strings(path)) if len(line) < _LONGEST_LINE else ()
-        for each in (*_tokens(line), *_url_passwords(line), *labelled):
+        for each in (*_tokens(line), *_url_passwords(line), *_embedded(line), *labelled):
             yield Secret(start + each.start, start + each.end, each.rule, each.is_certain)
 
 
@@ -57,7 +65,7 @@ def shaped_secrets(path: str, content: bytes) -> Iterator[Secret]:
 def _suspect_lines() -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
-    return re2.compile(rf"(?:{'|'.join([*_TOKENS.values(), _URL, _LABEL])})[^\n]*".encode(), options)
+    return re2.compile(rf"(?:{'|'.join([*_TOKENS.values(), *_EMBEDDED.values(), _URL, _LABEL])})[^\n]*".encode(), options)
 
 
 def _tokens(line: str) -> Iterator[Secret]:
@@ -76,6 +84,14 @@ def _url_passwords(line: str) -> Iterator[Secret]:
             yield Secret(*match.span(2), "url-password", False)
 
 
+def _embedded(line: str) -> Iterator[Secret]:
+    for rule, pattern in _EMBEDDED.items():
+        is_secret = is_strong_password if rule.endswith("password") else is_random
+        for match in re.finditer(pattern, line):
+            if is_secret(match[1]) and not is_placeholder(match[1]):
+                yield Secret(*match.span(1), rule, False)
+
+
 def _labelled(line: str, *, is_code: bool) -> Iterator[Secret]:
     """What the redactor would mask, held to a stricter test: masking too much is harmless, and blocking is not."""
     for start, end in labelled_spans(line):
@@ -92,4 +108,4 @@ def _labelled(line: str, *, is_code: bool) -> Iterator[Secret]:
 
 
 def _quotes_its_strings(path: str) -> bool:
-    return language_of(path) not in (None, "", "bash", "yaml", "html", "markdown")
+    return language_of(path) not in ("", "bash", "markdown")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 PREFIX = "secret/"
 """The start of every secret rule's name."""
 _ILLUSTRATIONS = (roles.TEST, roles.EXAMPLE, roles.DOCS, roles.COPY, roles.HISTORY)
+_SAMPLE_ENDINGS = (".example", ".sample", ".template")
 
 
 def secrets_in(path: str, text: str) -> list[Finding]:
@@ -67,7 +68,8 @@ def _without_overlaps(secrets: list[Secret]) -> list[Secret]:
 
 
 def _finding(path: str, line: int, secret: Secret) -> Finding:
-    if secret.is_certain or roles.role_of(path) not in _ILLUSTRATIONS:
+    is_illustration = roles.role_of(path) in _ILLUSTRATIONS or path.endswith(_SAMPLE_ENDINGS)
+    if secret.is_certain or not is_illustration:
         message = "a secret is written here. Read it from the environment, and replace it if it was ever shared"
         return Finding(path, line, PREFIX + secret.rule, CRITICAL, message)
     message = "this looks like a secret. If it is made up, mark the line `waypost-ignore`"

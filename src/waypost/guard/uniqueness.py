@@ -35,7 +35,8 @@ def is_unique(table: Table, column: Column, declaration: str, later: list[str]) 
 
 def _statement(text: str, line: int) -> str:
     first, _, rest = text.split("\n", line - 1)[-1][:_LONGEST_DECLARATION].partition("\n")
-    return f"{first}\n{re.split(_NEXT_TABLE, rest, maxsplit=1)[0]}".partition(");\n\n")[0]
+    own = f"{first}\n{re.split(_NEXT_TABLE, rest, maxsplit=1)[0]}"
+    return own.partition(";")[0] if re.search(r"(?i)create\s+table", first) else own
 
 
 def _may_drop_it(column: Column, text: str) -> bool:
