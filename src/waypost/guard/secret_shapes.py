@@ -25,15 +25,16 @@ _TOKENS = {
     "discord-bot-token": r"[MNO][A-Za-z\d]{23,25}\.[\w-]{6}\.[\w-]{27,38}",
     "slack-webhook-url": r"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
     "telegram-bot-api-token": r"(?:bot)?\d{8,10}:AA[\w-]{33}",
-    "api-token": r"(?:sk-(?:proj|ant|svcacct|admin|lf|or)-|[sr]k_live_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-"
+    "api-token": r"(?:sk-(?:proj|ant|svcacct|admin|lf|or)-|[sr]k_live_|[sr]k_test_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-"
     r"|GOCSPX-|ya29\.|pypi-AgE|sb_secret_|pscale_tkn_|mdb_sa_sk_|AKCp)[\w-]{20,}|(?:sk-|hf_|npm_)[A-Za-z\d]{32,}",
 }
 _URL = r"""://([^\s/:@"'`]*):([^\s/"'`]+)@([\w.-]+)"""
-# Inside a longer string, where the quotes do not show where the value ends.
+# Values that show by what stands just before them. The last is how most providers now spell their tokens.
 _EMBEDDED = {
     "authorization-header": r"\b(?:Bearer|Basic|Token|token) ([\w.~+/-]{20,}=*)",
     "connection-password": r"""[;?&] ?(?i:password|pwd)=([^\s;&"'`]+)""",
     "url-key": r"[?&](?i:api_?key|access_token|client_secret)=([\w.-]{20,})",
+    "prefixed-token": r"""["'=]((?:[a-z]{2,8}[_-]){1,2}(?:[A-Za-z\d]{4,20}[_-])?[A-Za-z\d]{24,})(?:["'\n]|$)""",
 }
 _LABEL = r"""(?i:pass|pwd|secret|token|key|credential|auth)[\w.-]*["'\]]* *(?:: ?\w+ *)?[:=,>][^\n]*\d"""
 _LABEL += r"""|(?i:passw(?:or)?d|secret|token|api_?key)["']? *[:=] *["']?[A-Za-z]{16}"""
@@ -43,7 +44,7 @@ _IS_SET_TO = r"""[\s\\"'`\]]*[:=,>]\W*(?:str(?:ing)?\W*)?$"""
 _PASSWORD_NAME = rf"(?i)(?:pass(?:w(?:or)?d|phrase)?|pwd|secret)(?:_\w+|\d)?{_IS_SET_TO}"
 _KEY_NAME = (
     r"(?i)(?:secret\w*|token|credentials?|auth|(?:api|access|account|private|signing|encryption|master|app|auth|admin"
-    rf"|service|license|subscription)[_.-]?key\w*){_IS_SET_TO}"
+    rf"|service|license|subscription)[_.-]?key\w*|(?-i:[A-Z]_KEY)){_IS_SET_TO}"
 )
 _OPEN_NAME = r"(?i)(?:public|publishable|csrf|xsrf|page|next|continuation|sync|site)\w*[\W_]*$"
 _SHORTEST_KEY = 16
@@ -65,7 +66,9 @@ def shaped_secrets(path: str, content: bytes) -> Iterator[Secret]:
 def _suspect_lines() -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
-    return re2.compile(rf"(?:{'|'.join([*_TOKENS.values(), *_EMBEDDED.values(), _URL, _LABEL])})[^\n]*".encode(), options)
+    return re2.compile(
+        rf"(?:{'|'.join([*_TOKENS.values(), *_EMBEDDED.values(), _URL, _LABEL])})[^\n]*".encode(), options
+    )
 
 
 def _tokens(line: str) -> Iterator[Secret]:
@@ -86,14 +89,21 @@ def _url_passwords(line: str) -> Iterator[Secret]:
 
 def _embedded(line: str) -> Iterator[Secret]:
     for rule, pattern in _EMBEDDED.items():
-        is_secret = is_strong_password if rule.endswith("password") else is_random
+        is_secret = {"connection-password": is_strong_password, "prefixed-token": _is_token}.get(rule, is_random)
         for match in re.finditer(pattern, line):
             if is_secret(match[1]) and not is_placeholder(match[1]):
                 yield Secret(*match.span(1), rule, False)
 
 
+def _is_token(value: str) -> bool:
+    """Ids of objects are spelt alike, but are shorter or in one letter case. `pk` marks a publishable key."""
+    prefix, body = re.split("[_-]", value, maxsplit=1)
+    return prefix not in ("pk", "pub") and len(body) >= 32 and not body.islower() and is_random(body)
+
+
 def _labelled(line: str, *, is_code: bool) -> Iterator[Secret]:
     """What the redactor would mask, held to a stricter test: masking too much is harmless, and blocking is not."""
+    line = re.sub(r"""\b[bru](?=["'])""", " ", line)  # as in Python's b"..."
     for start, end in labelled_spans(line):
         lead, value = line[max(start - 80, 0) : start], line[start:end]
         is_literal = lead.endswith(('"', "'", "`")) or not (is_code or re.search(r"[(\[{]", value))

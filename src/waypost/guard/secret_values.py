@@ -51,7 +51,7 @@ def is_random(value: str) -> bool:
 def is_strong_password(value: str) -> bool:
     """Random, or what a person makes up when a form asks for digits, capitals and signs."""
     kinds = sum(re.search(kind, value) is not None for kind in ("[a-z]", "[A-Z]", r"[!@#$%^&*+?~]"))
-    is_mixed = kinds >= 2 and any(map(str.isdigit, value))
+    is_mixed = kinds >= 2 and re.search(r"\d|[!@#$%^&*]\w+[!@#$%^&*]", value) is not None
     return len(value) >= _SHORTEST_WORD and (is_mixed or (len(value) >= 12 and is_random(value)))
 
 
