@@ -39,13 +39,17 @@ def test_each_kind_is_one_critical_finding_in_a_scan_and_in_a_change(kind):
     [
         (".env", "DB_PASSWORD=<a18>"),
         ("deploy.yml", "  admin_password: <a18>"),
+        ("client.py", 'headers = {"Authorization": "Bearer <a40>"}'),
+        ("keys.py", 'SIGNING_KEY = b"<a32>"'),
+        ("web.config", "Server=db;User Id=sa;Password=<a18>;"),
+        ("client.js", 'connect("acme_live_<a40>")'),
         ("db.go", 'dbPassword := "<a18>"'),
         ("config.php", "'password' => 'Winter<d4>!',"),
         ("Client.java", 'String apiKey = "<h32>";'),
         ("app.properties", "cache.url=redis://:<a18>@cache:6379"),
     ],
 )
-def test_a_value_is_known_by_the_name_before_it(path, template):
+def test_a_value_is_known_by_what_stands_before_it(path, template):
     assert [each.severity for each in secrets_in(path, filled(template))] == ["critical"]
 
 
@@ -62,6 +66,8 @@ def test_a_value_is_known_by_the_name_before_it(path, template):
         'url = f"postgres://{user}:{password}@db.shop.io/shop"',
         'url = "postgres://shop:${DB_PASSWORD}@db.shop.io/shop"',
         'password = "$2b$12$<a53>"',
+        'api_key = "EJ[1:<b43>=:<b32>]"',
+        'price = "price_<a24>"',
         'commit = "<h40>"',
         'cache_key = "<h32>"',
         'public_key = "<b44>"',

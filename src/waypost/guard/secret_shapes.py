@@ -1,4 +1,4 @@
-"""Secrets that the catalog lets through: a lone or unusual token, a password in a URL, a value after a telling name."""
+"""Secrets that the catalog lets through: lone or unusual tokens, passwords in URLs, values after a telling name."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import re2  # type: ignore[import-untyped]
 
 from waypost.base.labelled_secrets import labelled_spans
 from waypost.base.syntax import language_of
-from waypost.guard.secret_values import Secret, is_password_hash, is_placeholder, is_random, is_strong_password
+from waypost.guard.secret_values import Secret, is_sealed, is_placeholder, is_random, is_strong_password
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +25,9 @@ _TOKENS = {
     "discord-bot-token": r"[MNO][A-Za-z\d]{23,25}\.[\w-]{6}\.[\w-]{27,38}",
     "slack-webhook-url": r"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
     "telegram-bot-api-token": r"(?:bot)?\d{8,10}:AA[\w-]{33}",
-    "api-token": r"(?:sk-(?:proj|ant|svcacct|admin|lf|or)-|[sr]k_live_|[sr]k_test_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-"
-    r"|GOCSPX-|ya29\.|pypi-AgE|sb_secret_|pscale_tkn_|mdb_sa_sk_|AKCp)[\w-]{20,}|(?:sk-|hf_|npm_)[A-Za-z\d]{32,}",
+    "api-token": r"(?:sk-(?:proj|ant|svcacct|admin|lf|or)-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_"
+    r"|glpat-|xox[abprs]-|GOCSPX-|ya29\.|pypi-AgE|sb_secret_|pscale_tkn_|mdb_sa_sk_|AKCp)[\w-]{20,}"
+    r"|(?:sk-|hf_|npm_)[A-Za-z\d]{32,}",
 }
 _URL = r"""://([^\s/:@"'`]*):([^\s/"'`]+)@([\w.-]+)"""
 # Values that show by what stands just before them. The last is how most providers now spell their tokens.
@@ -109,7 +110,7 @@ def _labelled(line: str, *, is_code: bool) -> Iterator[Secret]:
         is_literal = lead.endswith(('"', "'", "`")) or not (is_code or re.search(r"[(\[{]", value))
         if not is_literal or not re.fullmatch(r"[!-~]+", value) or "://" in value or re.search(_OPEN_NAME, lead):
             continue
-        if is_placeholder(value) or is_password_hash(value) or re.fullmatch(_STOCK_PASSWORD, value):
+        if is_placeholder(value) or is_sealed(value) or re.fullmatch(_STOCK_PASSWORD, value):
             continue
         if re.search(_KEY_NAME, lead) and len(value) >= _SHORTEST_KEY and is_random(value):
             yield Secret(start, end, "generic-key", False)

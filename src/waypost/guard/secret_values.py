@@ -13,6 +13,7 @@ _PLACEHOLDER = (
     r"|^%(?:\(\w+\))?s$|^\$\(?(?-i:[A-Z_]+\d*|[a-z_]+)\)?$"
 )
 _PASSWORD_HASH = r"\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$|^(?:pbkdf2|scrypt|sha\d+|md5)\w*[$:]"
+_ENCRYPTED = r"^(?:EJ\[|ENC[\[(]|encrypted:|vault:v\d|\{cipher\})"
 _SHORTEST_WORD = 8
 
 
@@ -29,8 +30,9 @@ def is_placeholder(value: str) -> bool:
     return re.search(_PLACEHOLDER, value) is not None
 
 
-def is_password_hash(value: str) -> bool:
-    return re.search(_PASSWORD_HASH, value) is not None
+def is_sealed(value: str) -> bool:
+    """Hashed, or encrypted by a tool such as SOPS, ejson or dotenvx so that it can be committed."""
+    return re.search(f"{_PASSWORD_HASH}|{_ENCRYPTED}", value) is not None
 
 
 def is_random(value: str) -> bool:
