@@ -85,6 +85,7 @@ ActiveRecord::Schema.define do
   create_table "votes" do |t|
     t.bigint "user_id", null: false
     t.index ["user_id", "day"], unique: true
+    t.index %i[user_id story_id], unique: true
   end
   create_table "profiles" do |t|
     t.bigint "user_id", null: false

@@ -68,6 +68,7 @@ def test_a_value_is_known_by_what_stands_before_it(path, template):
         'password = "$2b$12$<a53>"',
         'api_key = "EJ[1:<b43>=:<b32>]"',
         'price = "price_<a24>"',
+        'url = "http://localhost:#{@port}/login"',
         'commit = "<h40>"',
         'cache_key = "<h32>"',
         'public_key = "<b44>"',

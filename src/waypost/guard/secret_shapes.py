@@ -9,7 +9,7 @@ import re2  # type: ignore[import-untyped]
 
 from waypost.base.labelled_secrets import labelled_spans
 from waypost.base.syntax import language_of
-from waypost.guard.secret_values import Secret, is_sealed, is_placeholder, is_random, is_strong_password
+from waypost.guard.secret_values import Secret, is_placeholder, is_random, is_sealed, is_strong_password
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _TOKENS = {
     r"|glpat-|xox[abprs]-|GOCSPX-|ya29\.|pypi-AgE|sb_secret_|pscale_tkn_|mdb_sa_sk_|AKCp)[\w-]{20,}"
     r"|(?:sk-|hf_|npm_)[A-Za-z\d]{32,}",
 }
-_URL = r"""://([^\s/:@"'`]*):([^\s/"'`]+)@([\w.-]+)"""
+_URL = r"""://([^\s/:@"'`]*):([^\s/"'`{]+)@([\w.-]+)"""
 # Values that show by what stands just before them. The last is how most providers now spell their tokens.
 _EMBEDDED = {
     "authorization-header": r"\b(?:Bearer|Basic|Token|token) ([\w.~+/-]{20,}=*)",
@@ -38,7 +38,7 @@ _EMBEDDED = {
     "prefixed-token": r"""["'=]((?:[a-z]{2,8}[_-]){1,2}(?:[A-Za-z\d]{4,20}[_-])?[A-Za-z\d]{24,})(?:["'\n]|$)""",
 }
 _LABEL = r"""(?i:pass|pwd|secret|token|key|credential|auth)[\w.-]*["'\]]* *(?:: ?\w+ *)?[:=,>][^\n]*\d"""
-_LABEL += r"""|(?i:passw(?:or)?d|secret|token|api_?key)["']? *[:=] *["']?[A-Za-z]{16}"""
+_LABEL += r"""|(?i:passw(?:or)?d|secret|token|api_?key)["']? *[:=] *(?:["'][^\s"']{12}|[A-Za-z]{16})"""
 _UNREACHABLE = r"(?i)^[^.]*$|^127\.|^0\.0\.0\.0$|(?:^|\.)(?:example(?:\.\w+)?|test|invalid|localhost|docker\.internal)$"
 _STOCK_PASSWORD = r"(?i)(?:my|the|db|some)?[_-]?(?:p[a@]ss(?:w[o0]r?d)?|pwd?|secret|token|test|bar|x-oauth-basic)\d*!?"
 _IS_SET_TO = r"""[\s\\"'`\]]*[:=,>]\W*(?:str(?:ing)?\W*)?$"""

@@ -9,6 +9,7 @@ from waypost.code.schema.tables import Column, Table
 _QUOTE = r"""["'`\[\]]?"""
 _NEXT_TABLE = r"(?im)\bcreate\s+table\b|^\s*model \w+ \{|^class |\bcreate_table\b|Schema::|\bTable\(|\balter\s+table\b"
 _UNIQUE = r"(?:(?<!@@)\bunique\b(?!\s*(?:[=:]\s*false|\(\s*[^\s)])))"
+_LIST_OF_SEVERAL = r"\[[^\]]*[^\s\[][, ]+[^\s\]][^\]]*\]"
 _LONGEST_DECLARATION = 20_000
 
 
@@ -24,7 +25,7 @@ def is_unique(table: Table, column: Column, declaration: str, later: list[str]) 
     alone = rf"\(\s*\[?{name}\]?\s*\)"
     constraint = rf"unique(?:constraint|\s+(?:key|index)\s*\S*)?\s*{alone}"
     own = re.sub(r"(?m)(?:--|//|#).*", "", _statement(declaration, table.line))
-    if re.search(rf"(?im){inline}|^(?!.*\[.*,.*\]).*?{by_keyword}|{constraint}", own):
+    if re.search(rf"(?im){inline}|^(?!.*{_LIST_OF_SEVERAL}).*?{by_keyword}|{constraint}", own):
         return not any(_may_drop_it(column, text) for text in later)
     of_table = rf"(?:only\s+)?(?:\S+\.)?{_QUOTE}{re.escape(table.name)}{_QUOTE}"
     index = rf"create\s+unique\s+index[^;(]*?\son\s+{of_table}\s*(?:using \w+ )?{alone}\s*;"
