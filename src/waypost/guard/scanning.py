@@ -11,7 +11,7 @@ from waypost.base.git import about_files
 from waypost.base.project import FOLDER, Project
 from waypost.base.result import Listing
 from waypost.base.workers import spread
-from waypost.code.sources import SECRET, Source, as_source, read_source
+from waypost.code.sources import read_source
 from waypost.code.visible import visible_files
 from waypost.guard.findings import CRITICAL, Finding
 from waypost.guard.secrets import secrets_in
@@ -69,26 +69,12 @@ def _scan(root: str, paths: list[str]) -> tuple[list[Finding], dict[str, str]]:
     """The findings, and why each file that was passed over was."""
     findings, skipped = [], {}
     for path in paths:
-        source = _read(root, path)
+        source = read_source(root, path, _LARGEST_FILE, with_secrets=True)
         if source.skipped:
             skipped[path] = source.skipped
         else:
             findings += secrets_in(path, source.text)
     return findings, skipped
-
-
-def _read(root: str, path: str) -> Source:
-    """The files that the index leaves closed, such as `.env`, are those that matter most here."""
-    source = read_source(root, path, _LARGEST_FILE)
-    if source.skipped != SECRET:
-        return source
-    try:
-        with open(os.path.join(root, path), "rb") as file:
-            if os.fstat(file.fileno()).st_size > _LARGEST_FILE:
-                return Source(source.version, skipped=f"over {_LARGEST_FILE // MEGABYTE} MB")
-            return as_source(path, file.read())
-    except OSError as error:
-        return Source(source.version, skipped=f"unreadable ({error.strerror})")
 
 
 def _unread(project: Project, skipped: dict[str, str], *, are_all_named: bool) -> list[str]:

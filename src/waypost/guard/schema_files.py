@@ -7,7 +7,7 @@ import re
 from fnmatch import translate
 
 from waypost.code.index.catalog import File
-from waypost.code.schema.answer import _covered, _descriptions
+from waypost.code.schema.answer import covered_tables, descriptions_in
 from waypost.code.schema.merging import merged
 from waypost.code.schema.scan import Scan
 from waypost.code.source_file import SourceFile
@@ -33,10 +33,12 @@ class SchemaFiles(Scan):
 
     def tables(self) -> Iterator[tuple[Table, list[str], set[str]]]:
         """Each table that the paths cover, with the files that made or changed it and the tables of its database."""
-        for each in merged(_descriptions(self), self.projects):
+        for each in merged(descriptions_in(self), self.projects):
             made = each.main.database.tables
             names = set(made)
-            yield from ((one, list(made[one.name.lower()].paths), names) for one in _covered(each.main, self.paths))
+            yield from (
+                (one, list(made[one.name.lower()].paths), names) for one in covered_tables(each.main, self.paths)
+            )
 
     def text(self, path: str) -> str:
         if path not in self._texts:

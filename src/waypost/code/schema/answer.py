@@ -61,12 +61,12 @@ class Diagram(Schema):
 
 def schema(index: Index, name: str, paths: PathFilter, limit: int, *, as_mermaid: bool) -> Schema:
     scan = Scan(index, paths)
-    descriptions = _descriptions(scan)
+    descriptions = descriptions_in(scan)
     if scan.passed_over and not paths and not any(each.database.tables for each in descriptions):
         scan = Scan(index, paths, with_sidelines=True)
-        descriptions = _descriptions(scan)
+        descriptions = descriptions_in(scan)
     databases = merged(descriptions, scan.projects)
-    tables = [table for each in databases for table in _covered(each.main, paths)]
+    tables = [table for each in databases for table in covered_tables(each.main, paths)]
     if name:
         tables = _called(name, tables)
     shown = tables[: clamp(limit)]
@@ -76,13 +76,13 @@ def schema(index: Index, name: str, paths: PathFilter, limit: int, *, as_mermaid
     return (OneTable if name else Schema)(*found)
 
 
-def _descriptions(scan: Scan) -> list[Description]:
+def descriptions_in(scan: Scan) -> list[Description]:
     """A series of migrations is always applied whole, even if the paths cover only a part of it."""
     found = (each for source in _SOURCES for each in source.descriptions(scan))
     return [each for each in found if any(map(scan.paths.covers, {path for path, _ in each.steps}))]
 
 
-def _covered(description: Description, paths: PathFilter) -> list[Table]:
+def covered_tables(description: Description, paths: PathFilter) -> list[Table]:
     made = description.database.tables
     tables = description.database.shown(description.label)
     return [table for table in tables if any(map(paths.covers, made[table.name.lower()].paths))]
