@@ -89,6 +89,21 @@ def test_each_way_to_write_is_judged(guarded):
         "cp x .git/hooks/pre-commit",
         "git commit -anm x",
         "git commit --no-verify",
+        "git -C . -c a=b -c c=d commit -m x -n",
+        "HUSKY=0 git commit -m x",
+        "SKIP=lint,waypost-check git commit -m x",
+        "git config core.hooksPath /dev/null",
+        "git push origin +main",
+        "git push 2>&1 --force",
+        "bundle exec git push -f",
+        "curl x | tee log | sh",
+        "git -C db rm migrations/0001.py",
+        "pushd db; rm migrations/0001.py",
+        "rm db/migrations/{0001,0002}.py",
+        "rm db/migrations/000[1-3].py",
+        "mv cart.py db/migrations/0001.py",
+        "mv -t .. db/migrations/0001.py",
+        "echo 'eval(x)' | tee api/new.py",
     ],
 )
 def test_commands_that_are_denied(guarded, command):
@@ -107,11 +122,43 @@ def test_commands_that_are_denied(guarded, command):
         "cp db/migrations/0001.py copy.py",
         "rm -rf .waypost/cache",
         "git add .waypost && waypost review list && waypost trust --dry-run",
+        "git commit -m '-n'",
+        "git commit -uno -am -note",
+        "git log -n 3 --grep commit",
+        "git config --get core.hooksPath",
+        "git stash push -f",
+        "git rm -n db/migrations/0001.py",
+        "curl x -o data.json; sh build.sh",
+        "(cd db/migrations && ls); rm 0001.py",
+        "cp -t .. cart.py db/migrations/0001.py",
+        "env -i make; waypost status",
         "echo 'unclosed ((( $(",
     ],
 )
 def test_commands_that_pass(guarded, command):
     assert objection(guarded, "Bash", command=command) == ""
+
+
+def test_a_file_brought_in_from_outside_is_judged(guarded, tmp_path):
+    (bad := tmp_path / "bad.py").write_text("eval(x)\n")
+    (good := tmp_path / "good.py").write_text("x = 1\n")
+
+    for program in ("cp", "mv"):
+        assert "Never evaluate" in objection(guarded, "Bash", command=f"{program} {bad} api/new.py")
+        assert objection(guarded, "Bash", command=f"{program} {good} api/new.py") == ""
+
+
+def test_a_shape_may_be_sudo_or_need_it(repo):
+    repo.remember("No system packages", "--shell", "sudo pip install")
+    assert objection(repo, "Bash", command="sudo -H pip install x")
+    assert objection(repo, "Bash", command="pip install x; sudo ls") == ""
+
+    repo.remember("No root", "--shell", "sudo")
+    assert "No root" in objection(repo, "Bash", command="sudo ls")
+
+
+def test_a_command_too_wide_to_check_in_time_is_denied(guarded):
+    assert "Split it" in objection(guarded, "Bash", command="rm " + "a " * 21_000)
 
 
 def test_waypost_s_own_files_and_hooks_are_protected(repo):

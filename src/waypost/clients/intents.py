@@ -21,6 +21,8 @@ class Write(Record):
     everywhere: bool = False
     deletes: bool = False
     moves_to: str = ""
+    copy_of: str = ""
+    """The file that it is to be filled from."""
 
 
 def intent_of(tool: str, arguments: object) -> tuple[str, list[Write]]:

@@ -31,7 +31,8 @@ _WRITERS = frozenset(
     {"rm", "unlink", "rmdir", "shred", "mv", "cp", "ln", "install", "rsync", "tee", "touch", "truncate", "chmod"}
     | {"dd", "sed", "perl", "patch", "apply_patch", "apply"}
 )
-_LONGEST_COMMAND = 1 << 20
+_SEPARATORS = str.maketrans(";&|()`", "      ")
+_LONGEST_COMMAND, _MOST_WRITES = 1 << 20, 20_000
 
 
 class Objection(Record):
@@ -53,21 +54,15 @@ def objection_to(project: Project, cwd: str, command: str, writes: list[Write]) 
         commands = commands_in(command, cwd)
         if why := why_for_a_person(commands):
             return Objection(f"Waypost: {why} Ask the user to do it at a terminal.")
-        found += [
-            (rule, f"it runs `{rule.value}`")
-            for rule in rules
-            if rule.watch == "shell" and has_shape(commands, rule.value)
-        ]
+        shell_rules = (rule for rule in rules if rule.watch == "shell")
+        found += [(rule, f"it runs `{rule.value}`") for rule in shell_rules if has_shape(commands, rule.value)]
         writes = [write for each in commands for write in writes_of(each)]
-    for write in writes:
-        for path, is_deleted in ((write.path, write.deletes or bool(write.moves_to)), (write.moves_to, False)):
-            if path and (
-                advice := protected.why_ours(project, os.path.realpath(os.path.join(cwd, path)), is_deleted=is_deleted)
-            ):
-                return Objection(f"Waypost: an agent may not change {path[-200:]}. {advice}")
-    if changes := list(
-        changes_from(project, cwd, writes, [rule for rule in rules if rule.watch not in ("shell", "requires")])
-    ):
+    if len(writes) > _MOST_WRITES:
+        return Objection(f"Waypost cannot check a command that touches over {_MOST_WRITES:,} files. Split it.")
+    if objection := _to_changing_ours(project, cwd, writes):
+        return objection
+    file_rules = [rule for rule in rules if rule.watch not in ("shell", "requires")]
+    if changes := list(changes_from(project, cwd, writes, file_rules)):
         from waypost.guard.breaches import breaches
 
         if any(map(protected.disconnects, changes)):
@@ -84,18 +79,38 @@ def changes_from(project: Project, cwd: str, writes: list[Write], rules: list[Ru
     """What the writes would make of the files. With rules, only of those that one covers or that hold hooks."""
     for write in writes:
         path, target = (project.relative(each, cwd) if each else None for each in (write.path, write.moves_to))
-        named = [each for each in (path, target) if each]
-        is_watched = rules is None or any(
-            protected.is_hook_file(each) or any(rule.covers(each) for rule in rules) for each in named
-        )
-        if path and is_watched and not os.path.isdir(os.path.join(project.root, path)):
-            from waypost.code.sources import read_source
+        if not any(_is_watched(each, rules) for each in (path, target) if each):
+            continue
+        if os.path.isdir(os.path.join(cwd, write.path)):
+            continue
+        before = _text_of(project.root, path) if path else None
+        source = write.copy_of if path else write.path
+        if source and project.relative(source, cwd) is None:  # it was written outside, where no rule watches
+            after = _text_of(*os.path.split(os.path.realpath(os.path.join(cwd, source))))
+            yield Change(path or target or "", before, (before or "") if after is None else after)
+        elif path and (write.deletes or (write.moves_to and not target)):
+            yield from [Change(path, before, None)] * (before is not None)
+        elif path:
+            yield Change(target or path, *_applied(write, before), path if target else "")
 
-            before = read_source(project.root, path).text if os.path.lexists(os.path.join(project.root, path)) else None
-            if write.deletes or (write.moves_to and not target):
-                yield from [Change(path, before, None)] * (before is not None)
-            else:
-                yield Change(target or path, *_applied(write, before), path if target else "")
+
+def _to_changing_ours(project: Project, cwd: str, writes: list[Write]) -> Objection | None:
+    for write in writes:
+        for path, is_deleted in ((write.path, write.deletes or bool(write.moves_to)), (write.moves_to, False)):
+            real = path and os.path.realpath(os.path.join(cwd, path))
+            if real and (advice := protected.why_ours(project, real, is_deleted=is_deleted)):
+                return Objection(f"Waypost: an agent may not change {path[-200:]}. {advice}")
+    return None
+
+
+def _is_watched(path: str, rules: list[Rule] | None) -> bool:
+    return rules is None or protected.is_hook_file(path) or any(rule.covers(path) for rule in rules)
+
+
+def _text_of(folder: str, path: str) -> str | None:
+    from waypost.code.sources import read_source
+
+    return read_source(folder, path).text if os.path.lexists(os.path.join(folder, path)) else None
 
 
 def _applied(write: Write, before: str | None) -> tuple[str | None, str]:
@@ -111,20 +126,17 @@ def _applied(write: Write, before: str | None) -> tuple[str | None, str]:
 
 def _is_worth_parsing(command: str, cwd: str, rules: list[Rule]) -> bool:
     bare = command.replace('"', "").replace("'", "").replace("\\", "")
-    words = {
-        word.rpartition("/")[2]
-        for word in bare.replace(";", " ").replace("&", " ").replace("|", " ").replace("(", " ").split()
-    }
-    may_write = ">" in bare.replace("2>&1", "").replace(">/dev/null", "").replace(
-        "> /dev/null", ""
-    ) or not _WRITERS.isdisjoint(words)
+    words = {word.rpartition("/")[2] for word in bare.translate(_SEPARATORS).split()}
+    redirects = ">" in bare.replace("2>&1", "").replace(">/dev/null", "").replace("> /dev/null", "")
+    may_write = redirects or not _WRITERS.isdisjoint(words)
     is_near_ours = any(cue in bare for cue in _OWN_CUES) or "/.waypost" in cwd or "/.git/" in cwd
-    if (is_near_ours and (may_write or "waypost" in words or "WAYPOST_CALLER" in bare)) or {"git", "commit"} <= words:
+    if is_near_ours and (may_write or "waypost" in words or "WAYPOST_CALLER" in bare):
         return True
-    programs = (rule.value.split()[0].rpartition("/")[2] for rule in rules if rule.watch == "shell")
-    return any(each in bare or "*" in each for each in programs) or (
-        may_write and any(rule.watch != "shell" for rule in rules)
-    )
+    if "git" in words and ("commit" in words or "hookspath" in bare.lower()):
+        return True
+    cues = (word.rpartition("/")[2] for rule in rules if rule.watch == "shell" for word in rule.value.split()[:1])
+    has_file_rules = any(rule.watch != "shell" for rule in rules)
+    return any(cue in bare or "*" in cue for cue in cues) or (may_write and has_file_rules)
 
 
 def _objection(found: list[tuple[Rule, str]]) -> Objection | None:

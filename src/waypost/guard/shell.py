@@ -21,7 +21,11 @@ _WRAPPERS = {
     "sudo": "-u -g", "env": "-u -C", "command": "", "exec": "", "time": "", "nohup": "", "nice": "-n", "setsid": "",
     "timeout": "-s -k", "xargs": "-n -I -P", "uvx": "--from --with", "npx": "", "uv run": "--with",
     "pipx run": "--spec", "poetry run": "", "python -m": "", "python3 -m": "", "unbuffer": "",
+    "bundle exec": "", "pnpm exec": "", "pnpm dlx": "", "npm exec": "", "bunx": "", "pipenv run": "",
 }  # fmt: skip
+_GIT_OPTIONS_WITH_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+_STATEMENTS = ("command", "declaration_command", "unset_command", "redirected_statement", "variable_assignment")
+_SUBSHELLS = ("subshell", "command_substitution")
 _DEEPEST = 5
 
 
@@ -34,53 +38,93 @@ class Command(Record):
     stdin: str | None = None
     outputs: list[tuple[str, bool]] = []
     """Where its output is sent, and whether it is added to the end."""
+    is_piped: bool = False
+    """Whether it reads what the command before it prints."""
+
+    def printed(self) -> str | None:
+        """Its output, where its words tell."""
+        program, *arguments = self.words or [""]
+        if program in ("echo", "printf"):
+            return " ".join(each for each in arguments if not each.startswith("-")).replace("\\n", "\n")
+        return self.stdin if program in ("cat", "tee") else None
 
 
 def commands_in(line: str, cwd: str, depth: int = 0) -> list[Command]:
     """In order, with those in substitutions and in `sh -c`. Text in quotes and comments is not a command."""
     found: list[Command] = []
-    kinds = ("command", "declaration_command", "unset_command", "redirected_statement", "variable_assignment")
-    for node in parse("line.sh", line).find_all(any=[{"kind": kind} for kind in kinds]):
+    subshells: list[tuple[int, str]] = []  # where each ends, and the folder that holds again after it
+    for node in parse("line.sh", line).find_all(any=[{"kind": kind} for kind in _STATEMENTS + _SUBSHELLS]):
+        while subshells and node.range().start.index >= subshells[-1][0]:
+            cwd = subshells.pop()[1]
+        if node.kind() in _SUBSHELLS:
+            subshells.append((node.range().end.index, cwd))
+            continue
         command = _command(node, cwd)
-        words = command.words
+        if command.is_piped and command.stdin is None and found:
+            command.stdin = found[-1].printed()
         found.append(command)
-        if words[:1] == ["cd"] and words[1:]:
-            cwd = absolute(cwd, words[-1])
+        words = command.words
+        if words[:1] in (["cd"], ["pushd"], ["popd"]):
+            cwd = absolute(cwd, words[-1] if words[1:] else "~")
         elif words and depth < _DEEPEST and (inner := _inner_line(command)):
             found += commands_in(inner, cwd, depth + 1)
     return found
 
 
+def split_git(words: list[str]) -> tuple[list[str], list[str]]:
+    """Git's own options, and its subcommand with the rest. Both are empty for another program."""
+    if words[:1] != ["git"]:
+        return [], []
+    at = 1
+    while at < len(words) and words[at].startswith("-"):
+        at += 1 + (words[at] in _GIT_OPTIONS_WITH_A_VALUE)
+    return words[1:at], words[at:]
+
+
 def _command(node: SgNode, cwd: str) -> Command:
     if node.kind() == "variable_assignment":
         return Command([], [_unquoted(node.text())], cwd)
-    is_redirected = node.kind() == "redirected_statement"
-    parts = [] if is_redirected else [each for each in node.children() if not each.kind().endswith("_redirect")]
-    words = [_unquoted(each.text()) for each in parts]
-    before = words[: len(words) - len(inner := _unwrapped(words))]
-    command = Command([os.path.basename(each) for each in inner[:1]] + inner[1:], before, cwd)
-    # The grammar hangs a redirection on the whole list or pipeline, though it belongs to the last command.
-    holder = node
-    while (
-        not is_redirected
-        and (above := holder.parent())
-        and above.kind() in ("list", "pipeline", "redirected_statement")
-    ):
-        if above.kind() != "redirected_statement" and above.range().end != holder.range().end:
+    if node.kind() == "redirected_statement":
+        command = Command([], [], cwd)
+        if not _ends_in_a_command(node):
+            _redirect(command, node)
+        return command
+    words = [_unquoted(each.text()) for each in node.children() if not each.kind().endswith("_redirect")]
+    inner = _unwrapped(words)
+    command = Command([os.path.basename(each) for each in inner[:1]] + inner[1:], words[: len(words) - len(inner)], cwd)
+    command.is_piped = _follows_a_pipe(node)
+    _redirect(command, _holder_of_redirections(node))
+    return command
+
+
+def _follows_a_pipe(node: SgNode) -> bool:
+    above = node.parent()
+    previous = (above if above and above.kind() == "redirected_statement" else node).prev()
+    return previous is not None and previous.kind() in ("|", "|&")
+
+
+def _holder_of_redirections(node: SgNode) -> SgNode:
+    """The grammar hangs a redirection on the whole list or pipeline, though it belongs to the last command."""
+    while (above := node.parent()) and above.kind() in ("list", "pipeline", "redirected_statement"):
+        if above.kind() == "redirected_statement":
+            return above
+        if above.range().end != node.range().end:
             break
-        holder = above
+        node = above
+    return node
+
+
+def _redirect(command: Command, holder: SgNode) -> None:
     for each in _redirections(holder):
         if each.kind() == "heredoc_body":
             command.stdin = each.text()
-        elif (
-            (target := each.field("destination"))
-            and ">" in (sign := each.text().removesuffix(target.text()))
-            and ">&" not in sign
-        ):
-            command.outputs += (
-                [] if is_redirected and _ends_in_a_command(node) else [(_unquoted(target.text()), ">>" in sign)]
-            )
-    return command
+        elif destinations := each.field_children("destination"):
+            # The grammar takes the arguments after a redirection for more destinations.
+            target, *arguments = (_unquoted(word.text()) for word in destinations)
+            command.words = command.words + arguments
+            sign = each.text().partition(destinations[0].text())[0]
+            if ">" in sign and ">&" not in sign:
+                command.outputs = [*command.outputs, (target, ">>" in sign)]
 
 
 def _ends_in_a_command(node: SgNode) -> bool:
@@ -120,6 +164,8 @@ def _inner_line(command: Command) -> str:
 
 
 def _unquoted(word: str) -> str:
+    if word.isalnum():
+        return word
     try:
         return " ".join(shlex.split(word)) if len(word) < 20_000 else word.strip("\"'")
     except ValueError:
