@@ -20,10 +20,18 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         SARIF: ${{ inputs.sarif }}
+        BEFORE: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
         waypost="$RUNNER_TEMP/waypost/bin/waypost"
         : "${BASE:?This event has no base commit, so give the input 'base'.}"
-        # The first push of a branch has only zeros for what came before.
-        [[ "$BASE" =~ ^0+$ ]] && BASE=HEAD~1
+        # What came before a push is only zeros for a new branch, and is gone after a forced one.
+        if [ "$BASE" = "$BEFORE" ] && ! git cat-file -e "$BASE^{commit}" 2>/dev/null; then
+          if [ "$GITHUB_REF_NAME" != "$DEFAULT_BRANCH" ]; then
+            BASE="origin/$DEFAULT_BRANCH"
+          elif [[ "$BASE" =~ ^0+$ ]]; then
+            BASE=HEAD~1
+          fi
+        fi
         [ -z "$SARIF" ] || "$waypost" check --base="$BASE" --format sarif > "$SARIF" || [ $? -eq 1 ]
         "$waypost" check --base="$BASE" --format github
