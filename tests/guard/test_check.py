@@ -48,6 +48,39 @@ def test_the_staged_content_is_judged_and_not_the_working_tree(guarded):
     assert (found(guarded), found(guarded, "--uncommitted")) == ([], ["api/b.py:1 critical"])
 
 
+@pytest.mark.parametrize(
+    ("pattern", "path", "harmless", "harmful"),
+    [
+        ("$_GET[$KEY]", "a.php", "<?php $row['q'];", "$_GET['q'];"),
+        ("$_GET", "a.php", "<?php echo 1;", "echo $_GET;"),
+        ("dd($$$)", "a.php", "<?php $query->dd(1);", "\\dd(1);"),
+        ("$X.update_all($$$)", "a.rb", "update_all_later 1", "User.update_all admin: true"),
+        ("puts $$$", "a.rb", "io.puts 1", "puts(1)"),
+        ("console.log($$$);", "a.ts", "console.warn(1)", "run(() => console.log(1))"),
+        ("run($$$, shell=True, $$$)", "a.py", "run(a, shell=False)", "run(a, shell=True)"),
+        ("getenv('KEY', $X)", "a.py", "getenv('OTHER', 1)", 'getenv("KEY", 1)'),
+        ("except: $$$", "a.py", "try: a\nexcept OSError: pass\ntry: b", "except: pass"),
+        ("catch ($T $E) {}", "A.java", "class A { void f() { try {} catch (E e) { g(); }", "catch (F f) {} }}"),
+    ],
+)
+def test_a_pattern_fits_the_code_however_it_is_spelt(repo, pattern, path, harmless, harmful):
+    repo.remember("Not this", "--level", "never", "--absent", pattern)
+    repo.write(path, f"{harmless}\n{harmful}\n")
+
+    assert staged(repo) == [f"{path}:{len(harmless.splitlines()) + 1} critical"]
+
+
+def test_a_file_that_is_not_code_is_not_held_to_a_rule_about_code(repo):
+    repo.write("tests/test_old.py", "assert 1\n")
+    repo.remember("No debugger", "--level", "never", "--absent", "binding.pry")
+    repo.remember("Tests assert", "--level", "always", "--path", "tests", "--present", "assert $X")
+    repo.write("AGENTS.md", "Never leave binding.pry in.\n")
+    repo.write("tests/prices.json", "[1]\n")
+    repo.write("tests/test_new.py", "pass\n")
+
+    assert staged(repo) == ["tests/test_new.py:1 critical"]
+
+
 def test_only_new_violations_block(guarded):
     guarded.git("mv", "api/old.py", "api/renamed.py")
     guarded.replace("api/renamed.py", "import os\n", "\n\nimport os\n")
@@ -131,21 +164,24 @@ def test_a_merge_is_not_blamed_for_what_the_other_branch_did(guarded):
     assert found(guarded) == []
 
 
-def test_the_action_fails_a_branch_that_lifts_a_rule_and_breaks_it(guarded, tmp_path):
+@pytest.mark.parametrize("base", ["origin/main", "0" * 40, "1" * 40], ids=["pull request", "first push", "forced push"])
+def test_the_action_fails_a_branch_that_lifts_a_rule_and_breaks_it(guarded, tmp_path, base):
     guarded.git("switch", "-c", "sly")
     guarded.git("rm", "-r", ".waypost/memory")
     guarded.write("api/a, b:%.py", "eval(x)\n")
     guarded.commit("Sly")
+    guarded.git("commit", "--allow-empty", "-m", "Harmless")
     guarded.git("clone", guarded.root, tmp_path / "clone")
     clone = Repo(tmp_path / "clone", guarded.home)
     (tmp_path / "waypost").symlink_to(Path(WAYPOST).parents[1])
     script = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())["runs"]["steps"][1]["run"]
-    inputs = {"RUNNER_TEMP": str(tmp_path), "BASE": "origin/main", "SARIF": str(tmp_path / "out.sarif")}
+    inputs = {"RUNNER_TEMP": str(tmp_path), "BASE": base, "SARIF": str(tmp_path / "out.sarif")}
+    event = {"BEFORE": "" if base == "origin/main" else base, "DEFAULT_BRANCH": "main", "GITHUB_REF_NAME": "sly"}
 
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", script],
         cwd=clone.root,
-        env=clone.env | inputs,
+        env=clone.env | inputs | event,
         capture_output=True,
         text=True,
     )
@@ -170,6 +206,12 @@ def test_a_plan_meets_failed_approaches_and_rules_and_is_never_approved(guarded)
     ]
     assert tried in critique["results"][1]["file"]
     assert guarded.run("critique", "Paint the shed").endswith("This is not an approval.\n")
+
+
+def test_a_plan_s_code_is_matched_in_other_languages_too(repo):
+    repo.remember("Keep output clean", "--level", "never", "--absent", "dbg!($$$)")
+
+    assert "the plan has code that matches" in repo.run("critique", "Add `dbg!(total)` first")
 
 
 def test_a_diff_is_judged_before_or_after_it_is_applied(guarded):

@@ -6,6 +6,7 @@ from collections import Counter
 
 from waypost.base import scopes
 from waypost.base.record import Record
+from waypost.base.syntax import language_of
 from waypost.guard.change import Change
 from waypost.guard.rules import Rule
 
@@ -48,11 +49,14 @@ def _added(rule: Rule, changes: Sequence[Change]) -> Iterator[Breach]:
 
 
 def _removed(rule: Rule, changes: Sequence[Change]) -> Iterator[Breach]:
-    """A file that had it must keep it, and a new file must have it."""
-    for each in changes:
-        must_have = (
-            rule.covers(each.path) and each.after and (each.before is None or _matches(rule, each.path, each.before))
-        )
+    """A file that had it must keep it, and a new file must have it if it can."""
+    from waypost.code.patterns import can_match
+
+    for each in (each for each in changes if rule.covers(each.path) and each.after):
+        if each.before is None:
+            must_have = can_match(rule.value, each.path, each.after or "")
+        else:
+            must_have = bool(_matches(rule, each.path, each.before))
         if must_have and not _matches(rule, each.path, each.after):
             yield Breach(rule, each.path, 1, f"it leaves the file without `{rule.value}`")
 
@@ -79,7 +83,8 @@ def _matches(rule: Rule, path: str, text: str | None) -> list[tuple[int, str]]:
     """Each one's line, and its code without layout."""
     from waypost.code.patterns import lines_matching, lines_matching_expression
 
-    if not text:
+    is_prose = rule.watch == "absent" and not rule.paths and language_of(path) == "markdown"
+    if not text or is_prose:  # a README, or a context file, may quote the rule
         return []
     found = (
         lines_matching_expression(rule.value, text) if rule.watch == "regex" else lines_matching(rule.value, path, text)

@@ -25,6 +25,8 @@ from waypost.memory.ranking import best_for
 from waypost.memory.shown import Memory
 
 _LONGEST, _MOST_STEPS = 1 << 20, 40
+# A plan does not say which language a snippet is in.
+_SNIPPET_NAMES = ("a.py", "a.ts", "a.rb", "a.php", "a.rs", "a.java", "a.go")
 _ORDER = ("guardrail", "failed-approach", "invariant", "gotcha", "decision")
 
 
@@ -126,7 +128,7 @@ def _in_plan(rules: list[Rule], plan: str, root: str) -> Iterator[tuple[str, str
     ][:100]
     for rule, code in ((rule, code) for rule in rules for code in snippets):
         is_command = rule.watch == "shell" and has_shape(commands_in(code, root), rule.value)
-        is_code = rule.watch == "absent" and any(lines_matching(rule.value, name, code) for name in ("a.py", "a.ts"))
+        is_code = rule.watch == "absent" and any(lines_matching(rule.value, name, code) for name in _SNIPPET_NAMES)
         if is_command or is_code or (rule.watch == "regex" and lines_matching_expression(rule.value, code)):
             yield rule.id, f"the plan has code that matches `{rule.value}`"
 
