@@ -148,6 +148,15 @@ def test_a_file_brought_in_from_outside_is_judged(guarded, tmp_path):
         assert objection(guarded, "Bash", command=f"{program} {good} api/new.py") == ""
 
 
+def test_python_s_cache_may_be_cleared_from_a_protected_folder(repo):
+    repo.write("migrations/__pycache__/0001.pyc", "x")
+    repo.write("migrations/0001.py", "x")
+    repo.remember("Applied migrations stay", "--protect-existing", "--path", "migrations")
+
+    assert objection(repo, "Bash", command="rm -rf migrations/__pycache__") == ""
+    assert objection(repo, "Bash", command="rm -rf migrations")
+
+
 def test_a_shape_may_be_sudo_or_need_it(repo):
     repo.remember("No system packages", "--shell", "sudo pip install")
     assert objection(repo, "Bash", command="sudo -H pip install x")

@@ -104,6 +104,8 @@ def _to_changing_ours(project: Project, cwd: str, writes: list[Write]) -> Object
 
 
 def _is_watched(path: str, rules: list[Rule] | None) -> bool:
+    if "/__pycache__/" in path:  # Python puts it into protected folders too, and clearing it is routine
+        return False
     return rules is None or protected.is_hook_file(path) or any(rule.covers(path) for rule in rules)
 
 
