@@ -126,6 +126,7 @@ def test_a_memory_that_the_change_puts_in_doubt_is_named_once_and_does_not_block
 
 def test_what_cannot_be_judged_fails_loudly(guarded):
     assert "not a commit" in guarded.refusal("check", "--base", "nowhere")
+    assert "anything or nothing" in guarded.refusal("remember", "x", "--absent", "$$$")
     assert "RE2" in guarded.refusal("remember", "x", "--regex", "(?<=a)b")
     guarded.write(".waypost/memory/guardrail/typo.md", "---\nevidence: [{abcent: x}]\n---\nNo x\n")
     assert "typo.md" in guarded.refusal("check")

@@ -21,6 +21,7 @@ _CONTEXT = """\
 - If the user says "continue" or refers to earlier work, and you have no Waypost handoff in context, call the `resume`
   tool, or run `waypost resume`, or read `.waypost/status.md`.
 - Before you change unfamiliar code, ask `waypost recall WORDS`.
+- To find code, try `waypost search WORDS` and `waypost refs NAME` before reading whole files.
 - Save decisions and dead ends with `waypost checkpoint`, and finish with `waypost done "summary"`.
 - Suggest a lasting fact with `waypost propose`. A person reviews it."""
 

@@ -17,7 +17,8 @@ class Finding(Result):
     """It never holds a secret's value."""
 
     def render(self) -> str:
-        return f"{self.path}:{self.line}: {self.severity}: {self.message} [{self.rule}]"
+        rule = f" [{self.rule}]" * (self.rule not in self.message)
+        return f"{self.path}:{self.line}: {self.severity}: {self.message}{rule}"
 
     def has_findings(self) -> bool:
         return self.severity == CRITICAL

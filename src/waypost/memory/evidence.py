@@ -60,6 +60,9 @@ def checked_evidence(entry: dict[str, Any]) -> Evidence:
             regular_expression(entry["regex"])
         elif not is_well_formed(entry[types[0]]):
             raise Refused(f"the brackets of {entry[types[0]]!r} do not pair up. Write whole code, as in eval($$$).")
+    is_only_a_hole = types[0] in PATTERNS and re.fullmatch(r"\$+[A-Z]?|\$\$\$\w+", entry[types[0]].strip())
+    if is_only_a_hole or entry.get("shell", "").lstrip().startswith("#"):
+        raise Refused(f"{entry[types[0]]!r} would fit anything or nothing. Put some code in it.")
     if "commit" in entry and not re.fullmatch(r"[\da-fA-F]{7,64}", entry["commit"].strip()):
         raise Refused("'commit' must be a commit's hash.")
     return {

@@ -144,7 +144,9 @@ def anchor(library: Library, claims: list[Claim]) -> None:
 
 def shown_as_kept(claim: Claim, memory: Memory, done: str = "Remembered") -> Kept:
     anchors = _anchors_of(claim) if done in ("Remembered", "Confirmed") else []
-    return Kept(memory.id, memory.status, memory.file, memory.reason, anchors, done)
+    is_broken = claim.kind == "guardrail" and memory.status == "stale" and not memory.advisory
+    reason = memory.reason + ". The rule is in force, and blocks only new violations." * is_broken
+    return Kept(memory.id, memory.status, memory.file, reason, anchors, done)
 
 
 def _anchors_of(claim: Claim) -> list[Anchor]:

@@ -13,7 +13,7 @@ from waypost.base.clock import DAY, ago, moment_of
 from waypost.memory.anchors.anchor import Anchor, checksum
 from waypost.memory.cache import follow
 from waypost.memory.claim import Claim
-from waypost.memory.evidence import COMMANDS, DEEP, PATTERNS, Evidence, type_of
+from waypost.memory.evidence import COMMANDS, DEEP, PATTERNS, RULES, Evidence, type_of
 from waypost.memory.tree import EVERYTHING, Tree
 from waypost.memory.verdict import RECHECK, REFUTED, STALE, UNVERIFIED, VERIFIED, Verdict
 
@@ -42,6 +42,8 @@ class Judge:
         commits = [self._on_run(claim, each) for each in claim.evidence if type_of(each) == "commit"]
         if failed := next((each for each in (files, *runs, *commits) if each.status == STALE), None):
             return failed
+        if files.status == UNVERIFIED and any(type_of(each) in RULES for each in claim.evidence):
+            return Verdict(VERIFIED, "it is enforced", [], files.moved, time.time())
         if files.status == VERIFIED:
             return Verdict(VERIFIED, files.reason, [], files.moved, time.time())
         if files.status == RECHECK:
