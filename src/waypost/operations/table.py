@@ -46,7 +46,16 @@ AREAS = {
         "allow": "guard.allow",
         "guard": "scan.guard",
     },
-    "Edit": {},
+    "Edit": {
+        "patch": "edit.patch",
+        "rename": "edit.rename",
+        "mv": "edit.mv",
+        "rm": "edit.rm",
+        "undo": "edit.undo",
+        "snapshot save": "edit.save",
+        "snapshot restore": "edit.restore",
+        "snapshot list": "edit.list_",
+    },
     "Memory": {
         "remember": "memory.remember",
         "propose": "memory.propose",

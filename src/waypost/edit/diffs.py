@@ -1,0 +1,62 @@
+"""A unified diff that stays quick on a large file."""
+
+from __future__ import annotations
+
+import re
+from difflib import SequenceMatcher
+from itertools import groupby
+from os.path import commonprefix
+from typing import Any
+
+from waypost.base.budget import clip
+
+_CONTEXT = 2
+_LONGEST_LINE = 2_000
+_MOST_COMPARED = 2_000
+
+
+def unified(path: str, before: str, after: str) -> list[str]:
+    old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (before, after))
+    lines = []
+    for group in _Matcher(old, new).get_grouped_opcodes(_CONTEXT):
+        lines.append(f"@@ -{_range(group[0][1], group[-1][2])} +{_range(group[0][3], group[-1][4])} @@")
+        for tag, start, end, new_start, new_end in group:
+            sides = {" ": old[start:end]} if tag == "equal" else {"-": old[start:end], "+": new[new_start:new_end]}
+            for sign, side in sides.items():
+                lines += [sign + clip(line.removesuffix("\n"), _LONGEST_LINE) for line in side]
+                lines += ["\\ No newline at end of file"] * bool(side and not side[-1].endswith("\n"))
+    return [f"--- a/{path}", f"+++ b/{path}", *lines] if lines else []
+
+
+def shared_ends(old: Any, new: Any) -> tuple[int, int]:
+    """How many items two sequences have in common at their start, and then at their end."""
+    head = len(commonprefix([old, new]))
+    return head, len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+
+
+class _Matcher(SequenceMatcher[str]):
+    """The standard matcher can take quadratic time, so it only sees a short part between the unchanged ends."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        super().__init__()
+        self._old, self._new = old, new
+
+    def get_opcodes(self) -> list[Any]:
+        head, tail = shared_ends(self._old, self._new)
+        old_end, new_end = len(self._old) - tail, len(self._new) - tail
+        middle = [(tag, *(head + at for at in span)) for tag, *span in _steps(self._old[head:old_end], self._new[head:new_end])]
+        start = [("equal", 0, head, 0, head)] * bool(head)
+        return [*start, *middle, *[("equal", old_end, old_end + tail, new_end, new_end + tail)] * bool(tail)]
+
+
+def _steps(old: list[str], new: list[str]) -> list[Any]:
+    if max(len(old), len(new)) <= _MOST_COMPARED:
+        return SequenceMatcher(None, old, new).get_opcodes()
+    if len(old) != len(new):
+        return [("replace", 0, len(old), 0, len(new))]
+    runs = ((is_equal, list(run)) for is_equal, run in groupby(range(len(old)), lambda at: old[at] == new[at]))
+    return [("equal" if is_equal else "replace", *(run[0], run[-1] + 1) * 2) for is_equal, run in runs]
+
+
+def _range(start: int, end: int) -> str:
+    return f"{start + (end > start)},{end - start}"
