@@ -60,13 +60,18 @@ def settled_version(status: os.stat_result, began: int) -> int:
     return UNSETTLED if began - tick < changed < time.time_ns() + tick else version_of(status)
 
 
-def _reason_to_leave_closed(path: str, status: os.stat_result, limit: int) -> str:
+def is_secret(path: str) -> bool:
+    """Whether its name marks it as a store of secrets."""
     name = path.rpartition("/")[2].lower()
+    is_marked = name in _SECRET_NAMES or name.startswith(".env.") or name.endswith(_SECRET_ENDINGS)
+    return is_marked and not name.endswith(_SAMPLE_ENDINGS)
+
+
+def _reason_to_leave_closed(path: str, status: os.stat_result, limit: int) -> str:
     if not stat.S_ISREG(status.st_mode):
         kinds = {stat.S_IFLNK: "symbolic link", stat.S_IFDIR: "submodule or nested repository"}
         return kinds.get(stat.S_IFMT(status.st_mode), "not a regular file")
-    is_secret = name in _SECRET_NAMES or name.startswith(".env.") or name.endswith(_SECRET_ENDINGS)
-    if is_secret and not name.endswith(_SAMPLE_ENDINGS):
+    if is_secret(path):
         return SECRET
     return f"over {limit // MEGABYTE} MB" if status.st_size > limit else ""
 

@@ -112,15 +112,13 @@ def _named(project: Project, name: str) -> tuple[str, Snapshot]:
 
 def _after_edits(history: History, since: int, saved: Entries) -> Entries:
     """The files as they would be if only Waypost's edits had touched them. Anything else is someone's later work."""
-    tree = dict(saved)
+    tree, foreign = dict(saved), set[str]()
     for step in reversed(history.steps()):
         if step.number <= since:
             continue
         before, after = history.files(step.number)
-        for path, origin in moves_between(before, after).items():
-            if tree.get(origin) != before[origin]:  # the snapshot does not hold what was moved, so it must stay
-                del after[path]
-        for path, entry in after.items():
-            if tree.get(path, ABSENT) == before[path]:
-                tree[path] = entry
+        # What the snapshot never held is not its to remove, wherever an edit has moved it since.
+        foreign |= {path for path in before if path not in tree and before[path] != ABSENT}
+        foreign |= {path for path, origin in moves_between(before, after).items() if tree.get(origin) != before[origin]}
+        tree |= {path: after[path] for path in after.keys() - foreign if tree.get(path, ABSENT) == before[path]}
     return tree

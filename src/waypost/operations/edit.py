@@ -68,7 +68,7 @@ def rename(
 
     Example: waypost rename Cart.total gross --preview
     """
-    from waypost.edit.renaming import rename
+    from waypost.edit.renaming.rewriting import rename
 
     with _editing(call, preview) as transaction:
         return rename(transaction, call.cwd, symbol, new, also=also, limit=limit, progress=call.progress)
