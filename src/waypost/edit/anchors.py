@@ -55,8 +55,8 @@ def _choices(document: Document, anchor: str, found: list[int]) -> str:
         choices.append(f"line {document.line_at(at)}: {_quoted(unique) if unique else '(none nearby)'}")
     count = f"{len(found):,}{' or more' * (len(found) == _MOST_COUNTED)}"
     return (
-        f"the anchor is in {document.path} {count} times, so nothing was changed. Add --line N, or use a unique anchor: "
-        f"{'; '.join(choices)}{'; and more' * (len(found) > _MOST_LISTED)}."
+        f"the anchor is in {document.path} {count} times, so nothing was changed. Add --line N, "
+        f"or use a unique anchor: {'; '.join(choices)}{'; and more' * (len(found) > _MOST_LISTED)}."
     )
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
+from operator import eq
 from typing import Any
 
 from waypost.base.budget import clip
@@ -28,10 +29,14 @@ def unified(path: str, before: str, after: str) -> list[str]:
     return [f"--- a/{path}", f"+++ b/{path}", *lines] if lines else []
 
 
-def shared_ends(old: Any, new: Any) -> tuple[int, int]:
+def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     """How many items two sequences have in common at their start, and then at their end."""
-    head = len(commonprefix([old, new]))
-    return head, len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _shared_start(old, new)
+    return head, _shared_start(old[head:][::-1], new[head:][::-1])
+
+
+def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+    return sum(takewhile(bool, map(eq, old, new)))
 
 
 class _Matcher(SequenceMatcher[str]):
@@ -44,7 +49,10 @@ class _Matcher(SequenceMatcher[str]):
     def get_opcodes(self) -> list[Any]:
         head, tail = shared_ends(self._old, self._new)
         old_end, new_end = len(self._old) - tail, len(self._new) - tail
-        middle = [(tag, *(head + at for at in span)) for tag, *span in _steps(self._old[head:old_end], self._new[head:new_end])]
+        middle = [
+            (tag, *(head + at for at in span))
+            for tag, *span in _steps(self._old[head:old_end], self._new[head:new_end])
+        ]
         start = [("equal", 0, head, 0, head)] * bool(head)
         return [*start, *middle, *[("equal", old_end, old_end + tail, new_end, new_end + tail)] * bool(tail)]
 

@@ -22,6 +22,8 @@ class Splice(NamedTuple):
     start: int
     end: int
     text: str
+    follows: bool = False
+    """Whether new lines end as the line before the splice does, and not as the one that it is in."""
 
 
 class Document:
@@ -58,7 +60,10 @@ class Document:
             text = splice.text[head : len(splice.text) - tail]
             if self._stray_bytes and not text.isascii():
                 raise Refused(f"{self.path} is not UTF-8, so only ASCII can be added to it. Save it as UTF-8 first.")
-            pieces += [self._raw[done:start], text.replace("\n", self._ending_near(start)) if "\n" in text else text]
+            pieces += [
+                self._raw[done:start],
+                text.replace("\n", self._ending_near(start - splice.follows)) if "\n" in text else text,
+            ]
             done = end
         return self._bom + "".join([*pieces, self._raw[done:]]).encode(errors="surrogateescape")
 
@@ -71,4 +76,6 @@ class Document:
         if self._has_only_returns:
             return "\r"
         newline = self._raw.find("\n", offset)
-        return "\r\n" if self._raw.endswith("\r", 0, max(newline if newline >= 0 else self._raw.rfind("\n"), 0)) else "\n"
+        return (
+            "\r\n" if self._raw.endswith("\r", 0, max(newline if newline >= 0 else self._raw.rfind("\n"), 0)) else "\n"
+        )

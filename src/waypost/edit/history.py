@@ -65,9 +65,9 @@ class History:
     def finish(self) -> int:
         """This one rename is the moment at which the step counts as done."""
         number = self.latest + 1
-        self._packs[number] = os.path.join(os.path.dirname(self.pending), str(number))
-        os.replace(self.pending, self._packs[number])
-        self.pending = ""
+        pack = os.path.join(os.path.dirname(self.pending), str(number))
+        os.replace(self.pending, pack)
+        self._packs[number], self.pending = pack, ""
         return number
 
     def abandon(self) -> None:

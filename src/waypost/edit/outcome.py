@@ -55,7 +55,9 @@ def described(
         if len(lines) <= _MOST_DIFF_LINES and each.path in readable and _action(each) == "changed":
             lines += unified(each.path, each.before or "", each.after or "")
     if len(lines) > _MOST_DIFF_LINES:
-        lines[_MOST_DIFF_LINES:] = [f"(the diff is cut at {_MOST_DIFF_LINES} lines; `git diff` has all that is written)"]
+        lines[_MOST_DIFF_LINES:] = [
+            f"(the diff is cut at {_MOST_DIFF_LINES} lines; `git diff` has all that is written)"
+        ]
     files = [EditedFile(each.path, _action(each), each.old_path) for each in changes]
     return Edited(title, step, preview, files, 0, "".join(f"{line}\n" for line in lines), warnings)
 

@@ -36,7 +36,10 @@ def apply_patches(transaction: Transaction, cwd: str, patches: list[Patch]) -> E
         except Refused as error:
             raise Refused(f"patch {number}: {error}" if patches[1:] else str(error)) from None
     for path, entry in after.items():
-        if Document(path, entry.content).has_syntax_error() and not Document(path, before[path].content).has_syntax_error():
+        if (
+            Document(path, entry.content).has_syntax_error()
+            and not Document(path, before[path].content).has_syntax_error()
+        ):
             transaction.warnings.append(f"{path} parsed before this patch, and does not with it.")
     title = f"patch {next(iter(after))}{' and others' * (len(after) > 1)}"
     return transaction.commit(title, before, after, readable=after.keys())
@@ -66,7 +69,7 @@ def _placed(document: Document, mode: str, start: int, end: int, text: str) -> S
     if mode == BEFORE:
         return Splice(first, first, f"{lines}\n")
     if mode == AFTER:
-        return Splice(last, last, f"{lines}\n" if whole.endswith("\n", 0, last) else f"\n{lines}")
+        return Splice(last, last, f"{lines}\n" if whole.endswith("\n", 0, last) else f"\n{lines}", follows=True)
     takes_newline = whole.endswith("\n", 0, end)
     if mode == DELETE:
         fills_its_lines = whole[start:end].strip() and not (whole[first:start] + whole[end:last]).strip()

@@ -16,7 +16,7 @@ from waypost.base.result import Result
 from waypost.code.paths import PathFilter
 from waypost.code.sources import is_secret
 from waypost.code.visible import visible_files
-from waypost.edit.entries import ABSENT, FOLDER, Entries, read_entries, remove_drafts
+from waypost.edit.entries import ABSENT, FOLDER, Entries, is_same, read_entries, remove_drafts
 from waypost.edit.history import History
 from waypost.edit.moving import moves_between
 from waypost.edit.outcome import Edited, some_of
@@ -76,13 +76,17 @@ def restore(transaction: Transaction, cwd: str, name: str, paths: Sequence[str],
     if paths and not wanted:
         raise Refused(f"snapshot {snapshot.name} holds nothing at {some_of(list(paths))}. Check the path.")
     now = read_entries(project, list(wanted))
-    later = [path for path in wanted if now[path] not in (wanted[path], edited[path], ABSENT)]
+    later = [
+        path for path in wanted if not any(is_same(now[path], each) for each in (wanted[path], edited[path], ABSENT))
+    ]
     if later and not force:
         raise Refused(
             f"{some_of(later)} changed after the snapshot, and not through Waypost, so restore would destroy that "
             "work. --force moves it to the trash, from which `waypost undo` brings it back."
         )
-    if not paths and (new := [path for path in _files(project) if path not in edited and _is_newer(project, path, snapshot)]):
+    if not paths and (
+        new := [path for path in _files(project) if path not in edited and _is_newer(project, path, snapshot)]
+    ):
         transaction.warnings.append(f"new since the snapshot, and left in place: {some_of(new)}.")
     return transaction.commit(f"restore of {snapshot.name}", now, wanted, moves=moves_between(now, wanted))
 

@@ -23,7 +23,9 @@ def find_symbol(document: Document, symbol: str, line: int) -> tuple[int, int]:
     if not named:
         error = unknown("symbol", symbol, {each.name for each in definitions})
         advice = "`waypost symbols` lists what it does define; an anchor works anywhere."
-        raise error if "Did you mean" in str(error) else Refused(f"{document.path} defines no {symbol[:80]!r}. {advice}")
+        raise (
+            error if "Did you mean" in str(error) else Refused(f"{document.path} defines no {symbol[:80]!r}. {advice}")
+        )
     chosen = [each for each in named if each.first <= line <= each.last] if line else named
     if len(chosen) != 1:
         choices = "; ".join(f"line {each.line}: {each.qualified}" for each in named[:20])

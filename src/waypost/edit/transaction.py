@@ -88,10 +88,10 @@ class Transaction:
         self.history.begin(title, undoes, before, after)
         try:
             write_entries(self.project, before, after)
+            number = self.history.finish()
         except BaseException:
             self._roll_back()
             raise
-        number = self.history.finish()
         self.history.prune()
         return number
 
@@ -102,7 +102,11 @@ class Transaction:
         for folder in {posixpath.dirname(path) for path in before}:
             remove_drafts(os.path.join(self.project.root, folder))
         now = read_entries(self.project, list(before))
-        written = (path for path in before if now[path] != before[path] and _is_on_the_way(now[path], before[path], after[path]))
+        written = (
+            path
+            for path in before
+            if now[path] != before[path] and _is_on_the_way(now[path], before[path], after[path])
+        )
         write_entries(self.project, now, {path: before[path] for path in written})
         self.history.abandon()
 
@@ -118,7 +122,8 @@ def _changes(before: Entries, after: Entries, moves: Mapping[str, str], readable
     def text(path: str, entry: Entry) -> str | None:
         if entry.kind in (ABSENT.kind, stat.S_IFDIR):
             return None
-        is_closed = not entry.is_file or (path not in readable and before[path] != ABSENT)
+        # A file only appears when it comes back from the trash, which what it always held must not prevent.
+        is_closed = not entry.is_file or path not in readable or before[path] == ABSENT
         return "" if is_closed else as_source(path, entry.content).text
 
     changes = []

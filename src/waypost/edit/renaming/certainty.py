@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from waypost.code.modules import Modules
-from waypost.code.refs.kinds import COMMENT, DEFINITION, IMPORT, KEY, LOCAL, NAMESAKE, REFERENCES, STRING, TEXT
+from waypost.code.refs.kinds import COMMENT, DEFINITION, IMPORT, KEY, LOCAL, NAMESAKE, STRING, TEXT
 from waypost.code.refs.occurrences import occurrences
 from waypost.code.refs.tracing import Occurrence
 from waypost.code.source_file import SourceFile
@@ -31,9 +31,10 @@ _WITH_IMPORTS = ("python", "script")
 
 
 class Judge:
-    def __init__(self, target: Target, source: SourceFile, found: list[Occurrence], modules: Modules) -> None:
+    def __init__(self, target: Target, source: SourceFile, modules: Modules, offering: set[str]) -> None:
+        """`offering` has the files that define the target or import it."""
         self._target, self._name, self._source = target, target.name, source
-        self._found, self._modules = found, modules
+        self._modules, self._offering = modules, offering
         self._family = family_of(source.path)
         self._rivals = [each for file, each in target.rivals if file.path == source.path]
         self._owner = target.definition.owner
@@ -135,14 +136,17 @@ class Judge:
             return UNRELATED if is_explained else _UNTYPED
         if self._family == "python" and kind == IMPORT and self._is_module_name(place):
             return UNRELATED
-        is_explained = self._rivals or (self._target.rivals and any(self._resolved(each) for each in self._sources))
-        return UNRELATED if is_explained else _UNTRACED
+        is_from_rival = self._target.rivals and any(map(self._resolved, self._sources))
+        return UNRELATED if self._rivals or is_from_rival else _UNTRACED
 
     def _is_mixed(self, place: Occurrence) -> bool:
         """Whether a bare name here could as well mean something else that this file defines or imports."""
-        origins = {self._resolved(module) or module for module in self._sources}
+        origins = {self._target.path if self._resolved(each) in self._offering else each for each in self._sources}
         origins |= {self._target.path} & {self._source.path}
-        is_in_class_body = any(place.function in (each.owner, each.qualified) and (each.kind != "method" or place.line < each.line) for each in self._rivals)
+        is_in_class_body = any(
+            place.function in (each.owner, each.qualified) and (each.kind != "method" or place.line < each.line)
+            for each in self._rivals
+        )
         return len(origins) > 1 or self._has_free_rival or is_in_class_body or self._is_unpacked
 
     def _is_module_name(self, place: Occurrence) -> bool:
@@ -159,7 +163,9 @@ class Judge:
         """As the first word of `module.exports = { total: total }`."""
         pair = (node := self._node(place)) and node.parent()
         value = pair and pair.field("value")
-        return bool(pair and value and (value.field("name") or value).text() == self._name and _is_exported(pair.parent()))
+        return bool(
+            pair and value and (value.field("name") or value).text() == self._name and _is_exported(pair.parent())
+        )
 
     def _may_be_outer(self, place: Occurrence) -> bool:
         """A Python local hides the name in its whole function, except in a default. Elsewhere, only in its block."""
@@ -187,7 +193,11 @@ class Judge:
         return found[1] if found else None
 
     def _is_inside(self, place: Occurrence, pattern: str, kind: str) -> bool:
-        spans = (node.range() for node in self._source.root.find_all(kind=kind, regex=pattern)) if self._family == "python" else ()
+        spans = (
+            (node.range() for node in self._source.root.find_all(kind=kind, regex=pattern))
+            if self._family == "python"
+            else ()
+        )
         return any(span.start.line < place.line <= span.end.line + 1 for span in spans)
 
     def _resolved(self, module: str) -> str | None:
@@ -218,7 +228,7 @@ class Judge:
     @cached_property
     def _is_bound(self) -> bool:
         """Whether the bare name means the target at the top of this file."""
-        if self._target.is_member or not any(each.kind in REFERENCES for each in self._found):
+        if self._target.is_member or self._source.path not in self._offering:
             return False
         return self._source.path == self._target.path or any(local in (self._name, "*") for local, *_ in self._scan[1])
 
@@ -231,7 +241,9 @@ class Judge:
         """As in `const { total } = order`, which makes a variable that `refs` takes for the import."""
         imported = {line for local, _, _, line in self._scan[1] if local == self._name}
         nodes = self._nodes.items() if self._family == "script" else ()
-        return any(node.kind() == "shorthand_property_identifier_pattern" and at[0] not in imported for at, node in nodes)
+        return any(
+            node.kind() == "shorthand_property_identifier_pattern" and at[0] not in imported for at, node in nodes
+        )
 
 
 def _is_exported(literal: SgNode | None) -> bool:

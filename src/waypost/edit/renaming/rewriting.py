@@ -13,7 +13,7 @@ from waypost.code.index.access import ask
 from waypost.code.index.store import Index, Outdated
 from waypost.code.modules import Modules
 from waypost.code.paths import PathFilter
-from waypost.code.refs.kinds import COMMENT, DEFINITION, LOCAL, NAMESAKE, REFERENCES, STRING, TEXT
+from waypost.code.refs.kinds import COMMENT, DEFINITION, LOCAL, REFERENCES, STRING, TEXT
 from waypost.code.refs.occurrences import occurrences
 from waypost.code.refs.tracing import Occurrence, Trace
 from waypost.code.source_file import SourceFile
@@ -99,6 +99,7 @@ class _Plan:
         self.mentions: list[Left] = []
         self.warnings = _unread(index, target)
         found = [each for each in Trace(index, target.name, target.parts).everywhere() if not each.alias]
+        self._offering = {each.path for each in found if each.kind in REFERENCES}
         for path, places in groupby(sorted(found, key=attrgetter("path", "line", "column")), attrgetter("path")):
             self._add(path, list(places))
         if target.path not in self.after:
@@ -107,7 +108,7 @@ class _Plan:
     def _add(self, path: str, places: list[Occurrence]) -> None:
         [file] = filter(None, [self._index.catalog.file(path)])
         source = SourceFile(path, self._index.text(file), self._index.catalog.outline(file))
-        judge = Judge(self._target, source, places, self._modules)
+        judge = Judge(self._target, source, self._modules, self._offering)
         chosen = []
         for place in places:
             verdict = judge.verdict(place)
@@ -152,7 +153,9 @@ class _Plan:
             else:
                 is_taken = not receiver and line not in members
             if is_taken and kind in REFERENCES:
-                raise Refused(f"{source.path}:{line} already uses the name {new}, so the two would clash. Choose another.")
+                raise Refused(
+                    f"{source.path}:{line} already uses the name {new}, so the two would clash. Choose another."
+                )
 
 
 def _line_filter(transaction: Transaction, cwd: str, spelt: str) -> Callable[[Occurrence], bool]:

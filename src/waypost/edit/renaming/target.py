@@ -14,11 +14,75 @@ from waypost.code.refs.listing import targets_of
 
 _RESERVED = {
     "python": keyword.kwlist,
-    "script": "await break case catch class const continue debugger default delete do else enum export extends false "
-    "finally for function if import in instanceof let new null return static super switch this throw true try typeof "
-    "var void while with yield".split(),
-    "go": "break case chan const continue default defer else fallthrough for func go goto if import interface map "
-    "package range return select struct switch type var".split(),
+    "script": [
+        "await",
+        "break",
+        "case",
+        "catch",
+        "class",
+        "const",
+        "continue",
+        "debugger",
+        "default",
+        "delete",
+        "do",
+        "else",
+        "enum",
+        "export",
+        "extends",
+        "false",
+        "finally",
+        "for",
+        "function",
+        "if",
+        "import",
+        "in",
+        "instanceof",
+        "let",
+        "new",
+        "null",
+        "return",
+        "static",
+        "super",
+        "switch",
+        "this",
+        "throw",
+        "true",
+        "try",
+        "typeof",
+        "var",
+        "void",
+        "while",
+        "with",
+        "yield",
+    ],
+    "go": [
+        "break",
+        "case",
+        "chan",
+        "const",
+        "continue",
+        "default",
+        "defer",
+        "else",
+        "fallthrough",
+        "for",
+        "func",
+        "go",
+        "goto",
+        "if",
+        "import",
+        "interface",
+        "map",
+        "package",
+        "range",
+        "return",
+        "select",
+        "struct",
+        "switch",
+        "type",
+        "var",
+    ],
 }
 
 
@@ -62,7 +126,9 @@ def target_of(index: Index, symbol: str) -> Target:
         raise Refused(f"{len(choices):,} things are called {symbol}. Say which: {listed}.")
     home, definition = main[0]
     target = Target(definition.name, home.path, definition, [], [])
-    others = [(file, each) for file, each in targets_of(index, definition.name)[1] if family_of(file.path) == target.family]
+    others = [
+        (file, each) for file, each in targets_of(index, definition.name)[1] if family_of(file.path) == target.family
+    ]
     is_alone = len({(file.path, each.qualified) for file, each in others if not _is_companion(each)}) == 1
     for file, each in others:
         is_at_home = file.path == home.path
