@@ -41,7 +41,8 @@ def test_an_edit_stopped_at_any_moment_is_taken_back(repo, command, how):
     repo.write("lib/a", "a\n")
     repo.write("lib/b", "b\n")
     repo.run(*command, "--preview")  # so that caches are made before the counting starts
-    before, moment = repo.tree(), 1
+    before = repo.tree()
+    moment = 1 if how == "kill" else 2  # a history that cannot be written goes to the spool instead
 
     while status := stopped(repo, moment, how, *command):
         assert status == (-signal.SIGKILL if how == "kill" else 2), repo.faults()
@@ -66,6 +67,17 @@ def test_undo_after_a_kill_takes_back_only_that_edit_and_keeps_later_work(repo):
     assert "was cut short" in repo.run("undo")
 
     assert (repo.read("a"), repo.read("b"), "cart.py" in repo.tree()) == ("mine\n", "b\n", False)
+
+
+def test_an_edit_recorded_while_git_was_read_only_is_undone_later(repo):
+    before = repo.tree()
+
+    repo.run("rm", "cart.py", "--preview")
+    assert stopped(repo, 1, "fail", "rm", "cart.py") == 0
+    assert (repo.root / ".waypost/spool/edits/main/1").exists()
+    repo.run("undo")
+
+    assert repo.tree() == before
 
 
 def test_callers_at_once_lose_no_edit(repo):
