@@ -13,7 +13,7 @@ from waypost.code.index.access import ask
 from waypost.code.index.store import Index, Outdated
 from waypost.code.modules import Modules
 from waypost.code.paths import PathFilter
-from waypost.code.refs.kinds import COMMENT, DEFINITION, LOCAL, REFERENCES, STRING, TEXT
+from waypost.code.refs.kinds import COMMENT, DEFINITION, KEY, LOCAL, REFERENCES, STRING, TEXT
 from waypost.code.refs.occurrences import occurrences
 from waypost.code.refs.tracing import Occurrence, Trace
 from waypost.code.source_file import SourceFile
@@ -22,7 +22,8 @@ from waypost.edit.document import Document, Splice
 from waypost.edit.entries import Entries, Entry, read_entries
 from waypost.edit.outcome import Edited, some_of
 from waypost.edit.renaming.certainty import SURE, UNRELATED, Judge
-from waypost.edit.renaming.target import Target, family_of, is_member, target_of
+from waypost.edit.renaming.target import SCRIPT, Target, family_of, is_member, target_of
+from waypost.edit.renaming.usage import Usage
 from waypost.edit.transaction import Transaction
 
 
@@ -108,7 +109,8 @@ class _Plan:
     def _add(self, path: str, places: list[Occurrence]) -> None:
         [file] = filter(None, [self._index.catalog.file(path)])
         source = SourceFile(path, self._index.text(file), self._index.catalog.outline(file))
-        judge = Judge(self._target, source, self._modules, self._offering)
+        usage = Usage(source, self._target.name)
+        judge = Judge(self._target, usage, self._modules, self._offering)
         chosen = []
         for place in places:
             verdict = judge.verdict(place)
@@ -119,25 +121,37 @@ class _Plan:
             elif place.kind in (COMMENT, STRING, TEXT):
                 _note(self.mentions, place, place.kind)
         if chosen:
-            self._check_is_free(source, [place for place in chosen if judge.is_bare(place) or place.kind == DEFINITION])
-            self._rewrite(source, [(place, judge.spelling(place, self._new)) for place in chosen])
+            self._check_is_one(usage, [place for place in chosen if place.kind == DEFINITION])
+            self._check_is_free(
+                source, [each for each in chosen if each.kind == DEFINITION or not usage.syntax_at(each)[1]]
+            )
+            self._rewrite(usage, chosen)
 
-    def _rewrite(self, source: SourceFile, spellings: list[tuple[Occurrence, str]]) -> None:
-        path, name = source.path, self._target.name
+    def _rewrite(self, usage: Usage, places: list[Occurrence]) -> None:
+        path, name, is_script = usage.source.path, self._target.name, self._target.family == SCRIPT
         self.before |= read_entries(self._index.project, [path])
         mode, content = self.before[path]
-        if as_source(path, content).text != source.text:
+        if as_source(path, content).text != usage.source.text:
             raise Outdated(path)
         document, splices = Document(path, content), []
-        for place, spelling in spellings:
+        for place in places:
             start = document.line_starts[place.line - 1] + place.column
             if not document.text.startswith(name, start):
                 raise Refused(f"{path}:{place.line} is not UTF-8, so nothing was renamed. Save it as UTF-8 first.")
-            splices.append(Splice(start, start + len(name), spelling))
+            key = f"{name}: " if is_script and usage.is_also_a_key(place) else ""
+            splices.append(Splice(start, start + len(name), key + self._new))
         self.after[path] = Entry(mode, document.spliced(splices))
         self.places += len(splices)
         if Document(path, self.after[path].content).has_syntax_error() and not document.has_syntax_error():
             raise Refused(f"{path} would not parse with the name {self._new}. Choose another.")
+
+    def _check_is_one(self, usage: Usage, definitions: list[Occurrence]) -> None:
+        """Objects have no names, so the keys of several of them look like one definition."""
+        lines = [str(place.line) for place in definitions if usage.syntax_at(place)[1] == KEY]
+        if lines[1:] and not self._target.definition.owner:
+            raise Refused(
+                f"several objects in {usage.source.path} have that key, at lines {', '.join(lines[:10])}. Use `waypost patch`."
+            )
 
     def _check_is_free(self, source: SourceFile, bare: list[Occurrence]) -> None:
         """The new name must not hide something that the file uses, nor be hidden by it."""

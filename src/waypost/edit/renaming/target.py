@@ -12,77 +12,17 @@ from waypost.code.index.catalog import File
 from waypost.code.index.store import Index
 from waypost.code.refs.listing import targets_of
 
-_RESERVED = {
-    "python": keyword.kwlist,
-    "script": [
-        "await",
-        "break",
-        "case",
-        "catch",
-        "class",
-        "const",
-        "continue",
-        "debugger",
-        "default",
-        "delete",
-        "do",
-        "else",
-        "enum",
-        "export",
-        "extends",
-        "false",
-        "finally",
-        "for",
-        "function",
-        "if",
-        "import",
-        "in",
-        "instanceof",
-        "let",
-        "new",
-        "null",
-        "return",
-        "static",
-        "super",
-        "switch",
-        "this",
-        "throw",
-        "true",
-        "try",
-        "typeof",
-        "var",
-        "void",
-        "while",
-        "with",
-        "yield",
-    ],
-    "go": [
-        "break",
-        "case",
-        "chan",
-        "const",
-        "continue",
-        "default",
-        "defer",
-        "else",
-        "fallthrough",
-        "for",
-        "func",
-        "go",
-        "goto",
-        "if",
-        "import",
-        "interface",
-        "map",
-        "package",
-        "range",
-        "return",
-        "select",
-        "struct",
-        "switch",
-        "type",
-        "var",
-    ],
+SCRIPT = "script"
+"""JavaScript and TypeScript."""
+
+# Their parsers let a keyword pass as a name.
+_KEYWORDS = {
+    "python": " ".join(keyword.kwlist),
+    SCRIPT: "await break case catch class const continue debugger default delete do else enum export extends false "
+    "finally for function if import in instanceof let new null return static super switch this throw true try typeof "
+    "var void while with yield",
+    "go": "break case chan const continue default defer else fallthrough for func go goto if import interface map "
+    "package range return select struct switch type var",
 }
 
 
@@ -104,10 +44,10 @@ class Target(Record):
         return is_member(self.definition)
 
     def check_new_name(self, new: str) -> None:
-        is_script = self.family == "script"
+        is_script = self.family == SCRIPT
         if not (new.replace("$", "_") if is_script else new).isidentifier() or len(new) > 200:
             raise Refused(f"{new[:80]!r} is not a name. Give the new name alone, such as gross_total.")
-        if new in _RESERVED.get(self.family, ()) and not (is_script and self.is_member):
+        if new in _KEYWORDS.get(self.family, "").split() and not (is_script and self.is_member):
             raise Refused(f"{new} is a keyword. Choose another name.")
         if new == self.name:
             raise Refused(f"it is already called {new}. Give another name.")
@@ -139,7 +79,7 @@ def target_of(index: Index, symbol: str) -> Target:
 
 def family_of(path: str) -> str:
     language = language_of(path)
-    return "script" if language in ECMASCRIPT else "c" if language == "cpp" else language
+    return SCRIPT if language in ECMASCRIPT else "c" if language == "cpp" else language
 
 
 def is_member(definition: Definition) -> bool:
