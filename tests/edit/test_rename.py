@@ -86,12 +86,12 @@ def test_a_javascript_key_stays_unless_it_is_the_export(repo):
 
 
 def test_a_key_is_not_taken_for_a_variable_or_another_objects_member(repo):
-    repo.write("a.js", "const api = {\n  fetch: (url) => fetch(url),\n  size() {},\n}\nother.size()\nexport {}\n")
+    repo.write("a.js", "use({\n  fetch: (url) => fetch(url),\n  size() {},\n})\nother.size()\nexport {}\n")
 
     repo.run("rename", "fetch", "load", status=1)
     repo.run("rename", "size", "count", status=1)
 
-    assert "  load: (url) => fetch(url),\n  count() {},\n}\nother.size()" in repo.read("a.js")
+    assert "  load: (url) => fetch(url),\n  count() {},\n})\nother.size()" in repo.read("a.js")
 
 
 def test_other_languages(repo):

@@ -59,6 +59,7 @@ class History:
         return trees_of(self._packs[number])
 
     def begin(self, title: str, undoes: int, before: Entries, after: Entries) -> None:
+        remove_drafts(self._drawer.folder)
         label = {"title": title, "time": time.time(), "undoes": undoes}
         self.pending = self._drawer.put(_PENDING, packed(label, before, after))
 
@@ -75,7 +76,6 @@ class History:
         self.pending = ""
 
     def prune(self) -> None:
-        remove_drafts(self._drawer.folder)
         room = _MOST_BYTES
         for age, number in enumerate(sorted(self._packs, reverse=True)):
             with suppress(OSError):  # where `.git` is read-only, a later edit does it

@@ -149,9 +149,7 @@ class _Plan:
         """Objects have no names, so the keys of several of them look like one definition."""
         lines = [str(place.line) for place in definitions if usage.syntax_at(place)[1] == KEY]
         if lines[1:] and not self._target.definition.owner:
-            raise Refused(
-                f"several objects in {usage.source.path} have that key, at lines {', '.join(lines[:10])}. Use `waypost patch`."
-            )
+            raise Refused(f"lines {some_of(lines)} of {usage.source.path} all have that key. Use `waypost patch`.")
 
     def _check_is_free(self, source: SourceFile, bare: list[Occurrence]) -> None:
         """The new name must not hide something that the file uses, nor be hidden by it."""
