@@ -48,6 +48,8 @@ def test_a_move_makes_its_folders_and_undo_takes_them_away(repo):
 def test_moves_and_removals_that_would_lose_or_expose_something_are_refused(repo, tmp_path):
     repo.write(".env", "KEY=1\n")
     repo.write("lib/a.py", "")
+    repo.write(".gitignore", "private/\n")
+    repo.write("private/notes.txt", "")
     repo.git("init", "vendor/inner")
     (repo.root / "out").symlink_to(tmp_path)
     before = repo.tree()
@@ -56,6 +58,7 @@ def test_moves_and_removals_that_would_lose_or_expose_something_are_refused(repo
         repo.refusal("mv", "cart.py", destination)
     assert "into itself" in repo.refusal("mv", "lib", "lib/inner")
     assert "secrets" in repo.refusal("mv", ".env", "notes.txt")
+    assert "ignored" in repo.refusal("mv", "private", "public")
     for path in (".", "", "..", ".git", ".waypost", "vendor", "missing.py"):
         repo.refusal("rm", "cart.py", path)
 

@@ -139,7 +139,7 @@ def test_endings_encoding_and_mode_stay(repo, before, after):
     file = repo.write("odd.txt", before)
     file.chmod(0o751)
 
-    repo.run("patch", r"odd.txt|replace|a\nb|a\nb\nx\ny")
+    assert "\n+x\n+y\n" in repo.run("patch", r"odd.txt|replace|a\nb|a\nb\nx\ny")
 
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (after, 0o751)
 
@@ -179,3 +179,9 @@ def test_guardrails_apply(repo):
     assert "Never call eval" in repo.refusal("patch", "cart.py|replace|sum|eval", env=AGENT)
     assert "Never call eval" in repo.refusal("patch", "cart.py|replace|sum|eval", "--preview")
     assert repo.read("cart.py") == CART
+
+    repo.write("old.py", "eval(x)\n")
+    repo.run("mv", "old.py", "older.py")
+    repo.run("rm", "older.py")
+    repo.run("undo")
+    assert repo.read("older.py") == "eval(x)\n"

@@ -67,7 +67,11 @@ class Document:
             done = end
         return self._bom + "".join([*pieces, self._raw[done:]]).encode(errors="surrogateescape")
 
-    def has_syntax_error(self) -> bool:
+    def is_broken_by(self, content: bytes) -> bool:
+        """Whether the file parses now, and would not with that content."""
+        return Document(self.path, content)._has_syntax_error() and not self._has_syntax_error()
+
+    def _has_syntax_error(self) -> bool:
         if language_of(self.path, self.text) in ("", "markdown") or len(self.text) > LARGEST_FILE:
             return False
         return parse(self.path, self.text).find(kind="ERROR") is not None

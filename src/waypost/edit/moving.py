@@ -29,7 +29,7 @@ def move(transaction: Transaction, cwd: str, source: str, destination: str) -> E
     if new.startswith(f"{old}/"):
         raise Refused(f"{old} cannot move into itself. Choose another place.")
     readable = shown_among(project, before)
-    if before[old].is_file and old not in readable:
+    if not readable and any(entry.is_file for entry in before.values()):
         raise Refused(f"{old} is ignored or may hold secrets, and a new name could expose it. Move it yourself.")
     moves = {new + path.removeprefix(old): path for path in before}
     after = dict.fromkeys(before, ABSENT) | {path: before[origin] for path, origin in moves.items()}

@@ -36,10 +36,7 @@ def apply_patches(transaction: Transaction, cwd: str, patches: list[Patch]) -> E
         except Refused as error:
             raise Refused(f"patch {number}: {error}" if patches[1:] else str(error)) from None
     for path, entry in after.items():
-        if (
-            Document(path, entry.content).has_syntax_error()
-            and not Document(path, before[path].content).has_syntax_error()
-        ):
+        if Document(path, before[path].content).is_broken_by(entry.content):
             transaction.warnings.append(f"{path} parsed before this patch, and does not with it.")
     title = f"patch {next(iter(after))}{' and others' * (len(after) > 1)}"
     return transaction.commit(title, before, after, readable=after.keys())

@@ -13,7 +13,7 @@ import apsw
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused
 from waypost.base.project import Project
-from waypost.code.sources import as_source
+from waypost.edit.document import Document
 from waypost.edit.entries import ABSENT, FOLDER, Entries, Entry, is_same, read_entries, remove_drafts, write_entries
 from waypost.edit.history import History
 from waypost.edit.outcome import Edited, described
@@ -124,7 +124,7 @@ def _changes(before: Entries, after: Entries, moves: Mapping[str, str], readable
             return None
         # A file only appears when it comes back from the trash, which what it always held must not prevent.
         is_closed = not entry.is_file or path not in readable or before[path] == ABSENT
-        return "" if is_closed else as_source(path, entry.content).text
+        return "" if is_closed or b"\0" in entry.content else Document(path, entry.content).text
 
     changes = []
     for path in sorted(after.keys() - moves.values()):

@@ -87,9 +87,13 @@ class Trace:
         found = self._occurrences(self._name, [file])
         return list(self._judged(file.path, *found[file.path], None)) if found else []
 
+    def scan_of(self, file: File) -> tuple[list[Row], list[Import]]:
+        """What a file's syntax says of the name, before any tracing."""
+        return self._occurrences(self._name, [file]).get(file.path, ([], []))
+
     def origin_in(self, file: File) -> tuple[str, set[str | None]]:
         """The name before imports renamed it, and the files or packages that it may come from."""
-        _, imports = self._occurrences(self._name, [file]).get(file.path, ([], []))
+        _, imports = self.scan_of(file)
         modules = [module for _, module, _, _ in imports if module]
         modules += [f"{module.removesuffix('.')}.{origin}" for _, module, origin, _ in imports if module and origin]
         homes = {self._modules.resolve(file.path, module) for module in modules}

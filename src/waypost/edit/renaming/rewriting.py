@@ -99,7 +99,8 @@ class _Plan:
         self.unsure: list[Left] = []
         self.mentions: list[Left] = []
         self.warnings = _unread(index, target)
-        found = [each for each in Trace(index, target.name, target.parts).everywhere() if not each.alias]
+        self._trace = Trace(index, target.name, target.parts)
+        found = [each for each in self._trace.everywhere() if not each.alias]
         self._offering = {each.path for each in found if each.kind in REFERENCES}
         for path, places in groupby(sorted(found, key=attrgetter("path", "line", "column")), attrgetter("path")):
             self._add(path, list(places))
@@ -109,7 +110,7 @@ class _Plan:
     def _add(self, path: str, places: list[Occurrence]) -> None:
         [file] = filter(None, [self._index.catalog.file(path)])
         source = SourceFile(path, self._index.text(file), self._index.catalog.outline(file))
-        usage = Usage(source, self._target.name)
+        usage = Usage(source, self._target.name, *self._trace.scan_of(file))
         judge = Judge(self._target, usage, self._modules, self._offering)
         chosen = []
         for place in places:
@@ -142,7 +143,7 @@ class _Plan:
             splices.append(Splice(start, start + len(name), key + self._new))
         self.after[path] = Entry(mode, document.spliced(splices))
         self.places += len(splices)
-        if Document(path, self.after[path].content).has_syntax_error() and not document.has_syntax_error():
+        if path == self._target.path and document.is_broken_by(self.after[path].content):
             raise Refused(f"{path} would not parse with the name {self._new}. Choose another.")
 
     def _check_is_one(self, usage: Usage, definitions: list[Occurrence]) -> None:

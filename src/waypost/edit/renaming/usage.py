@@ -6,7 +6,6 @@ import re
 from functools import cached_property
 
 from waypost.code.refs.kinds import DEFINITION
-from waypost.code.refs.occurrences import occurrences
 from waypost.code.refs.tracing import Occurrence
 from waypost.code.source_file import SourceFile
 
@@ -21,9 +20,11 @@ _NEARBY = 200
 
 
 class Usage:
-    def __init__(self, source: SourceFile, name: str) -> None:
+    def __init__(self, source: SourceFile, name: str, rows: list[Row], imports: list[Import]) -> None:
         self.source = source
         self._name = name
+        self._imports = imports
+        self._syntax = {(line, column): (kind, receiver) for line, column, kind, receiver, *_ in rows}
 
     def syntax_at(self, place: Occurrence) -> tuple[str, str]:
         """Its kind and receiver, before any tracing."""
@@ -37,11 +38,11 @@ class Usage:
     @cached_property
     def modules(self) -> set[str]:
         """Those from which the name is imported, under any alias."""
-        return {module for local, module, origin, _ in self._scan[1] if module and self._name in (local, origin)}
+        return {module for local, module, origin, _ in self._imports if module and self._name in (local, origin)}
 
     @cached_property
     def is_imported(self) -> bool:
-        return any(local in (self._name, "*") and module for local, module, _, _ in self._scan[1])
+        return any(local in (self._name, "*") and module for local, module, _, _ in self._imports)
 
     @cached_property
     def is_declared(self) -> bool:
@@ -51,13 +52,17 @@ class Usage:
     @cached_property
     def is_unpacked(self) -> bool:
         """As in `const { total } = order`, which makes a variable that `refs` takes for the import."""
-        imported = {line for local, _, _, line in self._scan[1] if local == self._name}
+        imported = {line for local, _, _, line in self._imports if local == self._name}
         patterns = (at for at, node in self._nodes.items() if node.kind() == "shorthand_property_identifier_pattern")
         return any(line not in imported for line, _ in patterns)
 
     def is_module_name(self, place: Occurrence) -> bool:
         """As the first word of Python's `from total import total`."""
-        node = self._nodes.get((place.line, place.column)) if self.source.language == "python" else None
+        before = self.around(place)[0]
+        is_imported_from = re.match(r"\s*from [\w.]+ import ", before) and ";" not in before
+        if self.source.language != "python" or is_imported_from:  # the usual case needs no parse
+            return False
+        node = self._nodes.get((place.line, place.column))
         for outer in node.ancestors() if node else ():
             if outer.kind() == "import_statement":
                 return True
@@ -67,7 +72,7 @@ class Usage:
 
     def is_in_public_list(self, place: Occurrence) -> bool:
         """In Python's `__all__`."""
-        node = self._nodes.get((place.line, place.column))
+        node = self._nodes.get((place.line, place.column)) if "__all__" in self.source.text else None
         statements = (each for each in node.ancestors() if each.kind() == "expression_statement") if node else ()
         return any(each.text().startswith("__all__") for each in statements)
 
@@ -101,14 +106,6 @@ class Usage:
         scope = self.source.owner_at(place.line)
         found = scope and re.match(r"func \((\w+) ", self.source.lines[scope.line - 1])
         return found[1] if found else None
-
-    @cached_property
-    def _scan(self) -> tuple[list[Row], list[Import]]:
-        return occurrences(self._name, self.source)
-
-    @cached_property
-    def _syntax(self) -> dict[tuple[int, int], tuple[str, str]]:
-        return {(line, column): (kind, receiver) for line, column, kind, receiver, *_ in self._scan[0]}
 
     @cached_property
     def _nodes(self) -> dict[tuple[int, int], SgNode]:
