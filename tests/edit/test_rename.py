@@ -94,6 +94,19 @@ def test_a_key_is_not_taken_for_a_variable_or_another_objects_member(repo):
     assert "  load: (url) => fetch(url),\n  count() {},\n})\nother.size()" in repo.read("a.js")
 
 
+def test_letters_and_markup_that_only_look_like_the_name_stay(repo):
+    repo.write("a.py", 'def f(): pass\nprint(f"{f()}")\n')
+    repo.write("a.js", "export function g() {}\ng(/x/g, 1/g)\n")
+    repo.write("a.vue", "<script>\nconst price = 1\n</script>\n<p>The price</p>\n")
+
+    repo.run("rename", "f", "k")
+    repo.run("rename", "g", "k")
+
+    assert left(repo.json("rename", "price", "cost", status=1)) == [("a.vue", 4)]
+    assert repo.read("a.py") == 'def k(): pass\nprint(f"{k()}")\n'
+    assert repo.read("a.js") == "export function k() {}\nk(/x/g, 1/k)\n"
+
+
 def test_other_languages(repo):
     files = {
         "a.go": "package a\nfunc Sum() int { return 1 }\n",

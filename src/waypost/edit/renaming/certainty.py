@@ -41,6 +41,10 @@ class Judge:
             return UNRELATED if place.kind in (NAMESAKE, STRING) else _UNTRACED
         if place.kind == STRING:
             return self._of_string(place)
+        if self._usage.is_markup(place):
+            return UNRELATED if place.kind == NAMESAKE else "it is in markup, which is not parsed"
+        if self._usage.is_mark(place):
+            return UNRELATED
         kind, receiver = self._usage.syntax_at(place)
         if self._target.is_member:
             return self._of_member(place, kind, receiver.removesuffix("::"))

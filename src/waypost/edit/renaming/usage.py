@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from waypost.base.syntax import is_component
 from waypost.code.refs.kinds import DEFINITION
 from waypost.code.refs.tracing import Occurrence
 from waypost.code.source_file import SourceFile
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from waypost.code.refs.kinds import Row
 
 _NEARBY = 200
+_LONGEST_MARK = 6
 
 
 class Usage:
@@ -55,6 +57,18 @@ class Usage:
         imported = {line for local, _, _, line in self._imports if local == self._name}
         patterns = (at for at, node in self._nodes.items() if node.kind() == "shorthand_property_identifier_pattern")
         return any(line not in imported for line, _ in patterns)
+
+    def is_markup(self, place: Occurrence) -> bool:
+        """Outside a component's scripts, where it could be code or prose."""
+        return is_component(self.source.path) and (place.line, place.column) not in self._nodes
+
+    def is_mark(self, place: Occurrence) -> bool:
+        """A short name can also be a string's prefix, an escape or a pattern's flags: `f"`, `\\n`, `/x/g`."""
+        before, after = self.around(place)
+        if len(self._name) > _LONGEST_MARK or not (before.endswith(("\\", "/", ":", "!")) or after[:1] in ("'", '"')):
+            return False
+        node = self._nodes.get((place.line, place.column))
+        return node is None or node.kind() == "regex_flags"
 
     def is_module_name(self, place: Occurrence) -> bool:
         """As the first word of Python's `from total import total`."""
