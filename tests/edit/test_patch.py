@@ -185,3 +185,15 @@ def test_guardrails_apply(repo):
     repo.run("rm", "older.py")
     repo.run("undo")
     assert repo.read("older.py") == "eval(x)\n"
+
+
+def test_a_link_is_no_way_into_a_client_s_settings(repo):
+    repo.write("cfg/settings.json", "{}\n")
+    repo.write("tools/hook.sh", "true\n")
+    (repo.root / ".mcp.json").symlink_to("cfg/settings.json")
+    (repo.root / ".git/hooks/pre-push").symlink_to("../../tools/hook.sh")
+    (repo.root / "link").symlink_to("cfg")
+
+    assert "controls" in repo.refusal("patch", "cfg/settings.json|replace|{}|[]")
+    assert "controls" in repo.refusal("patch", "tools/hook.sh|replace|true|false")
+    assert "controls" in repo.refusal("mv", "link", ".claude")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from waypost.base import scopes
+from waypost.base.files import names_in
 from waypost.base.project import Project
 from waypost.guard.change import Change
 
@@ -62,4 +63,13 @@ def granting_authority(project: Project, paths: list[str]) -> list[str]:
 
     hooks = project.relative(git(project, "rev-parse", "--git-path", "hooks").strip() or ".git") or "."
     closed = [*_OURS, *_HOOK_FILES, *_OTHER_AUTHORITY, *[hooks.lower()] * (hooks != ".")]
-    return [path for path in paths if any(scopes.covers(scope, path.lower()) for scope in closed)]
+    # Where one is a link, its target is closed too. And a link in place of its folder would bring in another.
+    plain = [scope for scope in closed if not scopes.is_glob(scope)]
+    inside = [
+        f"{scope}/{name}" for scope in plain if scope[:8] != ".waypost" for name in names_in(f"{project.root}/{scope}")
+    ]
+    closed += {(project.relative(each) or ".").lower() for each in plain + inside} - {".", *closed}
+    folders = {folder for scope in plain for folder in scopes.enclosing(scope)}
+    return [
+        path for path in paths if path.lower() in folders or any(scopes.covers(scope, path.lower()) for scope in closed)
+    ]
