@@ -51,7 +51,12 @@ def _rules(project: Project, library: Library, diff: Diff) -> list[Rule]:
 
     Before a commit the staged ones stand in for the base's, so a person can retire a rule in the same commit.
     """
-    stored = _claims_at(project, STAGED if diff.new == STAGED else diff.old)
+    revision = STAGED if diff.new == STAGED else diff.old
+    # Searching every stored memory is slow, and tells nothing new unless one was changed, deleted or replaced.
+    against = ("diff", "--name-only", "--no-renames", "--diff-filter=a", *[revision] * (revision != STAGED))
+    is_replaced = library.select("WHERE type = 'superseded' AND kind = 'guardrail' LIMIT 1")
+    differs = revision and (is_replaced or git(project, *against, "--", f"{FOLDER}/memory"))
+    stored = _claims_at(project, revision) if differs else []
     replaced = {claim.supersedes for claim in stored}
     current = [claim for claim, _ in library.select("WHERE type = 'claim' AND kind = 'guardrail'")]
     rules = rules_in([*current, *(claim for claim in stored if claim.id not in replaced)])

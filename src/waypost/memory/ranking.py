@@ -7,11 +7,12 @@ from math import log1p
 
 from waypost.base import db
 from waypost.base.budget import clamp, counted
+from waypost.base.words import match_expression
 from waypost.memory.library import IN_ROWS, Library
 from waypost.memory.shown import Found
 from waypost.memory.verdict import RECHECK, REFUTED, STALE, UNVERIFIED, VERIFIED
 
-_CANDIDATES, _SPARE = 30, 2
+_CANDIDATES, _SPARE, _FEW_WORDS = 30, 2, 2
 _KEYWORDS, _SYNONYM = 0.3, 0.7
 """What having every word adds to a cosine, and what a synonym is worth."""
 _WITHOUT_A_VECTOR = 0.3
@@ -35,7 +36,7 @@ def best_for(
     best = max(keywords.values(), default=0) or 1
     relevance = {row: score / best + (row in whole) for row, score in keywords.items()}
     if (
-        (by_meaning or not whole)
+        (by_meaning or not (whole or _are_known_keywords(library, query)))
         and any(map(str.isalpha, query))
         and (cosines := _cosines(library, query, most, keywords, among, notes))
     ):
@@ -51,6 +52,14 @@ def best_for(
     judged = zip(stored, library.judged(stored.values()), strict=True)
     ranked = sorted(judged, key=lambda each: -scores[each[0]] * _TRUST[each[1].status])[:limit]
     return Found([memory for _, memory in ranked], len(scores) - len(ranked)), notes
+
+
+def _are_known_keywords(library: Library, query: str) -> bool:
+    """A couple of words that memories do use are a look-up, and not a question in other words."""
+    words = query.split()
+    has = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+    expressions = [match_expression(word, "AND") for word in words[: _FEW_WORDS + 1]]
+    return len(words) <= _FEW_WORDS and all(each and db.value(library.cache, has, each) for each in expressions)
 
 
 def _shares(library: Library, query: str, rows: list[int]) -> dict[int, float]:
