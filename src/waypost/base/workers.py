@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     Answer = TypeVar("Answer")
 
 _MOST_WORKERS = 16
-_BATCH = 10
+_BATCH, _SMALL_BATCH, _MANY_ITEMS = 32, 10, 20_000
+"""Among very many files there are runs of huge ones, whose answers would fill memory."""
 
 
 def spread(function: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Answer]:
@@ -33,7 +34,7 @@ def spread(function: Callable[[Item], Answer], items: Sequence[Item]) -> Iterato
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     command = [sys.executable, "-P", "-m", __name__]
     count = min(cores, _MOST_WORKERS, len(items))
-    size = min(_BATCH, len(items) // (4 * count) + 1)
+    size = min(_BATCH if len(items) < _MANY_ITEMS else _SMALL_BATCH, len(items) // (4 * count) + 1)
     workers = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(count)]
     idle: SimpleQueue[Any] = SimpleQueue()
     for worker in workers:
