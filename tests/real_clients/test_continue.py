@@ -127,7 +127,7 @@ def test_each_client_can_checkpoint_through_mcp_and_is_nudged_once(plain_repo, d
 @pytest.mark.parametrize("client", ["claude", "codex", "copilot", "opencode"])
 def test_the_brief_comes_back_after_compaction(plain_repo, drive, client):
     connect(plain_repo, client)
-    summary = [] if client == "opencode" else [{"say": "<summary>Short.</summary>"}]  # OpenCode asks aside
+    summary = [{"say": "<summary>Short.</summary>"}] if client in ("claude", "codex") else []  # the others ask aside
     steps = [*WORK[:3], WORK[3] | {"tokens": 990_000}, *summary, {"shell": "sleep 1"}, {"shell": "true"}, *REPLY]
 
     sent = drive(plain_repo, client, REQUEST, steps)
