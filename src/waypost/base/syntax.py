@@ -31,6 +31,8 @@ _ENDINGS = {
 _BY_ENDING = {ending: language for language, endings in _ENDINGS.items() for ending in endings.split()}
 _BY_PROGRAM = {"python": "python", "node": "javascript", "ruby": "ruby", "php": "php", "sh": "bash"}
 ECMASCRIPT = ("javascript", "typescript", "tsx")
+SCRIPT = "script"
+"""The family of JavaScript and TypeScript."""
 
 
 def ending_of(path: str) -> str:
@@ -47,6 +49,12 @@ def language_of(path: str, text: str = "") -> str:
     if ending == "h" and any(mark in text for mark in ("std::", "public:\n", "\nnamespace ", "\ntemplate")):
         return "cpp"
     return _BY_ENDING.get(ending, "")
+
+
+def family_of(path: str) -> str:
+    """One name for the languages that share their definitions."""
+    language = language_of(path)
+    return SCRIPT if language in ECMASCRIPT else "c" if language == "cpp" else language
 
 
 def parse(path: str, text: str) -> SgNode:

@@ -37,6 +37,10 @@ class Definition:
     def qualified(self) -> str:
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
+    @property
+    def is_member(self) -> bool:
+        return self.kind == "method" or (bool(self.owner) and self.kind != "function")
+
     def is_called(self, name: str) -> bool:
         """Whether a name, which may carry some of its owners as in `Cart.total`, means this definition."""
         return f".{self.qualified}".endswith(f".{name}")

@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 
 from waypost.base.budget import counted
 from waypost.base.record import Record
-from waypost.base.syntax import ECMASCRIPT, language_of
+from waypost.base.syntax import SCRIPT, family_of
 from waypost.code.definitions import Definition
 from waypost.code.index.catalog import File
 from waypost.code.index.facts import facts
@@ -26,8 +26,7 @@ _MOST_ALIASES = 200
 _LONGEST_CHAIN = 5
 _MODULE_MARKS = r"^(?:import|export|module\.exports|exports)\b"
 _SELVES = ("self", "cls", "this", "$this", "self::", "Self::", "static::")
-_FAMILIES = dict.fromkeys(ECMASCRIPT, "script") | {"cpp": "c", "kotlin": "java", "scala": "java"}
-_NO_BARE_MEMBERS = ("python", "script", "go", "php", "rust", "lua")
+_NO_BARE_MEMBERS = ("python", SCRIPT, "go", "php", "rust", "lua")
 
 
 class Occurrence(Record):
@@ -47,9 +46,9 @@ class Trace:
         self._index, self._modules = index, Modules(index)
         self._name = name.rpartition(".")[2]
         self._targets = {(file.path, each.line) for file, each in targets}
-        self._members = {(file.path, each.owner) for file, each in targets if _is_member(each)}
-        self._has_fields = any(_is_member(each) and each.kind != "method" for _, each in targets)
-        self._homes = {file.path for file, each in targets if not _is_member(each)}
+        self._members = {(file.path, each.owner) for file, each in targets if each.is_member}
+        self._has_fields = any(each.is_member and each.kind != "method" for _, each in targets)
+        self._homes = {file.path for file, each in targets if not each.is_member}
         self._owners = {each.owner.rpartition(".")[2] for _, each in targets}
         self._rivals: set[str] = set()
         self._is_defined = cache(lambda name: bool(index.definitions(name)))
@@ -128,7 +127,7 @@ class Trace:
         path = self._modules.resolve(importer, module)
         if path is None:
             # A script's `@scope/package` may be a workspace of this repository.
-            return not self._targets or (_family(importer) == "script" and module.startswith(("@", "#", "~", "$")))
+            return not self._targets or (_family(importer) == SCRIPT and module.startswith(("@", "#", "~", "$")))
         if offering is None or not self._targets or path in offering:
             return True
         file = self._index.catalog.file(path)
@@ -146,7 +145,7 @@ class Trace:
         self, name: str, found: dict[str, tuple[list[Row], list[Import]]], offering: set[str]
     ) -> Iterator[tuple[str, str]]:
         for path, (_, imports) in found.items():
-            by_path = _family(path) not in ("python", "script")
+            by_path = _family(path) not in ("python", SCRIPT)
             for local, module, origin, _ in imports:
                 if origin == name != local and (
                     by_path or (self._offers(path, module, name, offering) if module else path in offering)
@@ -157,7 +156,7 @@ class Trace:
         *_, folder, name = f"/{home}".split("/")
         stem = name.partition(".")[0]
         files = self._index.files_with([folder if stem == "index" and folder else stem])
-        for path, imports in self._imports([file for file in files if _family(file.path) == "script"]).items():
+        for path, imports in self._imports([file for file in files if _family(file.path) == SCRIPT]).items():
             for local, module, origin, _ in imports:
                 if module and origin in ("default", "", "*") and self._modules.resolve(path, module) == home:
                     yield path, "default" if local == "*" else local
@@ -206,14 +205,14 @@ class Trace:
         if receiver and kind != IMPORT:
             if receiver == KEY:
                 return self._has_fields or family == "c"
-            if self._members or family not in ("python", "script", "go"):
+            if self._members or family not in ("python", SCRIPT, "go"):
                 return bool(self._members) or receiver.endswith("::") or family not in ("php", "rust", "c")
             return self._is_module(path, receiver, imports, self._name, offering)
         if family not in _NO_BARE_MEMBERS or (path, function) in self._members:
             return self._name not in own
         if family == "go":
             return any(home.rpartition("/")[0] == path.rpartition("/")[0] for home in self._homes)
-        if family not in ("python", "script") or not self._homes:
+        if family not in ("python", SCRIPT) or not self._homes:
             return bool(self._homes)
         sources = [module for local, module, origin, _ in imports if module and self._name in (local, origin)]
         if path in self._homes or (offering and path in offering):
@@ -221,7 +220,7 @@ class Trace:
         if sources:
             return any(self._offers(path, module, self._name, offering) for module in sources)
         is_shadowed = any(each.rpartition(".")[2] == self._name for each in own)
-        return family == "script" and not is_shadowed and self._is_global
+        return family == SCRIPT and not is_shadowed and self._is_global
 
     def _is_nearer(self, path: str, scope: str, own: set[str]) -> bool:
         """Whether a class around the place has a member of this name that is not the one in question."""
@@ -261,13 +260,9 @@ class Trace:
         return facts(self._index, "imports", files, _draw_imports)
 
 
-def _is_member(definition: Definition) -> bool:
-    return definition.kind == "method" or (bool(definition.owner) and definition.kind != "function")
-
-
 def _family(path: str) -> str:
-    language = language_of(path)
-    return _FAMILIES.get(language, language)
+    family = family_of(path)
+    return "java" if family in ("kotlin", "scala") else family
 
 
 # The parser is imported only when a file has no facts yet.

@@ -7,11 +7,14 @@ stands for a computed part. Both get their meaning later, when other files can b
 
 from __future__ import annotations
 
+import re
+
 from waypost.base.record import Record
 
 ANY = "ANY"
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 RESULT = "()"
+HOLE = re.compile(r"\$\{([^{}]*)\}")
 FILE = "file"
 """The router of a file whose routes hang on no variable."""
 BASE = "baseURL"

@@ -11,7 +11,7 @@ from waypost.code.definitions import CALLABLE, Definition
 from waypost.code.imports import DEFAULT
 from waypost.code.index.facts import facts
 from waypost.code.modules import Modules
-from waypost.code.routes.findings import RESULT, Findings
+from waypost.code.routes.findings import HOLE, RESULT, Findings
 from waypost.code.routes.frameworks import extract
 
 TYPE_CHECKING = False
@@ -26,7 +26,6 @@ Place = tuple[str, str]
 
 _MOST_STEPS = 60
 _LONGEST_TEXT = 2000
-_HOLE = re.compile(r"\$\{([^{}]*)\}")
 
 
 class Linker:
@@ -55,7 +54,7 @@ class Linker:
 
     def text(self, path: str, template: str) -> str:
         """With the constants filled in. What stays unknown reads as `${name}`."""
-        return _HOLE.sub(lambda hole: self._constant(path, hole[1]), template)[:_LONGEST_TEXT]
+        return HOLE.sub(lambda hole: self._constant(path, hole[1]), template)[:_LONGEST_TEXT]
 
     def definition(self, path: str, symbol: str) -> tuple[str, int] | None:
         """The file and line of a handler."""

@@ -10,7 +10,7 @@ from waypost.code.imports import DEFAULT, imports_in
 from waypost.code.invocations import CALLS, MEMBERS, Invocation, all_invocations, as_invocation, bare, items, literal
 from waypost.code.invocations import pieces as pieces_of
 from waypost.code.routes.bindings import Binding, Bindings
-from waypost.code.routes.findings import RESULT, Findings
+from waypost.code.routes.findings import HOLE, RESULT, Findings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ _ROUTER_TYPE = re.compile(
     r"|gin\.(Engine|RouterGroup|IRouter|IRoutes)|chi\.Mux|http\.ServeMux)\b"
 )
 _ROUTER_NAME = re.compile(r"(?i)(app|router|routes?|server|fastify|instance|mux|engine|group|blueprint|bp)$")
-_ONE_HOLE = re.compile(r"\$\{([^{}]*)\}")
 _FORMATTERS = frozenset({"Sprintf", "format"})
 _PASS_TEXT_ON = frozenset({"URL", "Request", "baseUrl", "encodeURI", "_", "gettext_lazy"})
 _LONGEST_HANDLER = 60
@@ -162,7 +161,7 @@ class Scope:
                 key = each.field("key") or each.field("name") or each
                 if key.is_leaf():
                     self._define(f"{symbol}.{key.text()}", each.field("value") or each)
-        elif not (other := _ONE_HOLE.fullmatch(template := self.template(value))):
+        elif not (other := HOLE.fullmatch(template := self.template(value))):
             self.found.texts[symbol] = template[:1000]
         elif other[1] not in ("", symbol):
             self.found.aliases[symbol] = other[1]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from waypost.base.syntax import SCRIPT, family_of
 from waypost.code.modules import Modules
 from waypost.code.refs.kinds import COMMENT, DEFINITION, IMPORT, KEY, LOCAL, NAMESAKE, STRING, TEXT
 from waypost.code.refs.tracing import Occurrence
-from waypost.edit.renaming.target import SCRIPT, Target, family_of, is_member
+from waypost.edit.renaming.target import Target
 from waypost.edit.renaming.usage import Usage
 
 SURE, UNRELATED = "sure", "unrelated"
@@ -112,7 +113,7 @@ class Judge:
             return _SHADOWED if self._is_bound and may_be_outer else UNRELATED
         if receiver and kind != IMPORT:
             # A script's functions become members of objects in more ways than can be followed.
-            is_a_member = receiver in _SELVES or any(is_member(each) for _, each in self._target.rivals)
+            is_a_member = receiver in _SELVES or any(each.is_member for _, each in self._target.rivals)
             return UNRELATED if is_a_member and self._family != SCRIPT else _UNTYPED
         is_from_rival = self._target.rivals and any(map(self._resolved, self._usage.modules))
         return UNRELATED if self._rivals or is_from_rival else _UNTRACED
@@ -144,4 +145,4 @@ class Judge:
 
     @cached_property
     def _has_free_rival(self) -> bool:
-        return any(not is_member(each) for each in self._rivals)
+        return any(not each.is_member for each in self._rivals)

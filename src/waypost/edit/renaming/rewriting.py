@@ -9,6 +9,7 @@ from operator import attrgetter
 from waypost.base.budget import clamp, counted
 from waypost.base.errors import Refused
 from waypost.base.result import Result
+from waypost.base.syntax import SCRIPT, family_of
 from waypost.code.index.access import ask
 from waypost.code.index.store import Index, Outdated
 from waypost.code.modules import Modules
@@ -22,7 +23,7 @@ from waypost.edit.document import Document, Splice
 from waypost.edit.entries import Entries, Entry, read_entries
 from waypost.edit.outcome import Edited, some_of
 from waypost.edit.renaming.certainty import SURE, UNRELATED, Judge
-from waypost.edit.renaming.target import SCRIPT, Target, family_of, is_member, target_of
+from waypost.edit.renaming.target import Target, target_of
 from waypost.edit.renaming.usage import Usage
 from waypost.edit.transaction import Transaction
 
@@ -156,7 +157,7 @@ class _Plan:
         """The new name must not hide something that the file uses, nor be hidden by it."""
         target, new = self._target, self._new
         rows = occurrences(new, source)[0] if bare else []
-        members = {each.line for each in source.outline if each.name == new and is_member(each)}
+        members = {each.line for each in source.outline if each.name == new and each.is_member}
         for line, _, kind, receiver, function, _ in rows:
             if target.is_member:
                 is_own = kind == DEFINITION or receiver in ("self", "this", "cls")

@@ -6,14 +6,11 @@ import keyword
 
 from waypost.base.errors import Refused
 from waypost.base.record import Record
-from waypost.base.syntax import ECMASCRIPT, language_of
+from waypost.base.syntax import SCRIPT, family_of
 from waypost.code.definitions import Definition
 from waypost.code.index.catalog import File
 from waypost.code.index.store import Index
 from waypost.code.refs.listing import targets_of
-
-SCRIPT = "script"
-"""JavaScript and TypeScript."""
 
 # Their parsers let a keyword pass as a name.
 _KEYWORDS = {
@@ -41,7 +38,7 @@ class Target(Record):
 
     @property
     def is_member(self) -> bool:
-        return is_member(self.definition)
+        return self.definition.is_member
 
     def check_new_name(self, new: str) -> None:
         is_script = self.family == SCRIPT
@@ -75,15 +72,6 @@ def target_of(index: Index, symbol: str) -> Target:
         is_part = (is_at_home or is_alone) if _is_companion(each) else is_at_home and each.owner == definition.owner
         (target.parts if is_part else target.rivals).append((file, each))
     return target
-
-
-def family_of(path: str) -> str:
-    language = language_of(path)
-    return SCRIPT if language in ECMASCRIPT else "c" if language == "cpp" else language
-
-
-def is_member(definition: Definition) -> bool:
-    return definition.kind == "method" or (bool(definition.owner) and definition.kind != "function")
 
 
 def _is_companion(definition: Definition) -> bool:
