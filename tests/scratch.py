@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import shutil
 import subprocess
 import sys
@@ -98,6 +99,15 @@ class Repo:
         assert done.stderr.count("\n") == 1
         return done.stderr
 
+    def at_terminal(self, *arguments, typed="", env=None):
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, typed.encode())
+        options = {"cwd": self.root, "env": self.env | {"WAYPOST_CALLER": ""} | (env or {}), "encoding": "utf-8"}
+        done = subprocess.run([WAYPOST, *arguments], stdin=terminal, capture_output=True, timeout=60, **options)
+        os.close(keyboard)
+        os.close(terminal)
+        return done.stdout + done.stderr
+
     def remember(self, text, *options):
         return self.json("remember", text, *options)["id"]
 
@@ -161,9 +171,12 @@ class Server:
         self.process = subprocess.Popen([WAYPOST, "mcp"], cwd=repo.root, env=repo.env, **pipes)
 
     def call(self, tool, **arguments):
-        keys = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
+        return self.request(tool, arguments, {})["content"][0]["text"]
+
+    def request(self, tool, arguments, capabilities, **more):
+        keys = {"protocolVersion": "2026-07-28", "clientCapabilities": capabilities}
         meta = {f"io.modelcontextprotocol/{key}": value for key, value in keys.items()}
-        params = {"name": tool, "arguments": arguments, "_meta": meta}
+        params = {"name": tool, "arguments": arguments, "_meta": meta, **more}
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         print(json.dumps(request), file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline())["result"]["content"][0]["text"]
+        return json.loads(self.process.stdout.readline())["result"]

@@ -1,29 +1,16 @@
 """The command line's contract."""
 
 import json
-import os
-import pty
 import re
 import shlex
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.scratch import AGENT, WAYPOST
+from tests.scratch import AGENT
 from waypost.cli.arguments import parse
 from waypost.cli.reference import reference
 from waypost.operations.table import NAMES, load
-
-
-def at_terminal(repo, *arguments, typed="", env=None):
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, typed.encode())
-    environment = repo.env | {"WAYPOST_CALLER": ""} | (env or {})
-    done = subprocess.run([WAYPOST, *arguments], stdin=terminal, capture_output=True, cwd=repo.root, env=environment)
-    os.close(keyboard)
-    os.close(terminal)
-    return done.stdout.decode()
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -54,8 +41,8 @@ def test_mistakes_get_one_line_of_advice(repo):
 
 
 def test_who_is_calling_comes_from_the_door(repo):
-    assert "Remembered" in at_terminal(repo, "remember", "Typed at a terminal")
-    assert "Proposed" in at_terminal(repo, "remember", "An agent with a terminal", env={"CODEX_THREAD_ID": "1"})
+    assert "Remembered" in repo.at_terminal("remember", "Typed at a terminal")
+    assert "Proposed" in repo.at_terminal("remember", "An agent with a terminal", env={"CODEX_THREAD_ID": "1"})
     assert "Proposed" in repo.run("remember", "A plain script", env={"WAYPOST_CALLER": ""})
     assert "Proposed" in repo.run("remember", "An agent posing", env={"GEMINI_CLI": "1", "WAYPOST_CALLER": "person"})
     assert "only a person" in repo.refusal("uninstall", "--yes", env=AGENT)
@@ -63,10 +50,10 @@ def test_who_is_calling_comes_from_the_door(repo):
 
 
 def test_init_asks_a_person_first(plain_repo):
-    assert "Nothing was changed" in at_terminal(plain_repo, "init", "--agent", "codex", typed="n\n")
+    assert "Nothing was changed" in plain_repo.at_terminal("init", "--agent", "codex", typed="n\n")
     assert plain_repo.git("status", "--porcelain", "--ignored") == ""
 
-    at_terminal(plain_repo, "init", "--agent", "codex", typed="\n")
+    plain_repo.at_terminal("init", "--agent", "codex", typed="\n")
     assert (plain_repo.root / ".codex/hooks.json").exists()
 
 

@@ -23,6 +23,7 @@ _CONTEXT = """\
 - Before you change unfamiliar code, ask `waypost recall WORDS`.
 - To find code, try `waypost search WORDS` and `waypost refs NAME` before reading whole files.
 - Save decisions and dead ends with `waypost checkpoint`, and finish with `waypost done "summary"`.
+- If a job is under way, `waypost loop status` has your next step. Only the user passes its gates.
 - Suggest a lasting fact with `waypost propose`. A person reviews it."""
 
 

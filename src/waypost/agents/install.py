@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from waypost.agents import git_hooks
+from waypost.agents import git_hooks, skill_files
 from waypost.agents.clients import CLIENTS, connections, context_block, context_part, launcher
 from waypost.agents.parts import Block, Part
 from waypost.agents.receipts import Receipts
@@ -108,6 +108,7 @@ def uninstall(project: Project, *, dry_run: bool) -> Report:
             receipts.drop(draft.path)
         changes.append(FileChange(draft.path, "deleted", ", ".join(draft.purposes)) if deleted else _change(draft))
     changes += [FileChange(*each) for each in git_hooks.connect(project, None, dry_run=dry_run)]
+    changes += [FileChange(*each) for each in skill_files.take_out(project, dry_run=dry_run)]
     if not dry_run:
         shutil.rmtree(os.path.join(project.folder, "cache"), ignore_errors=True)
         remove(os.path.join(project.root, STATUS_FILE))
@@ -115,6 +116,17 @@ def uninstall(project: Project, *, dry_run: bool) -> Report:
         f"Memory, pages and settings stay in {FOLDER}/, and the journal in {project.private}. Delete them if you wish."
     )
     return Report(changes, 0, [], dry_run, {}, [kept])
+
+
+def install_skills(project: Project, names: list[str], agents: list[str]) -> Report:
+    from waypost.loops.skills import Skills
+
+    skills = Skills(project)
+    chosen, faults = ([skills.get(name) for name in names], []) if names else skills.readable()
+    clients = _known_clients(agents) or [name for name, client in CLIENTS.items() if client.is_used(project)]
+    folders = [skill_files.CLAUDE_FOLDER if name == "claude" else skill_files.SHARED_FOLDER for name in clients]
+    changes = skill_files.install(project, chosen, folders or [skill_files.SHARED_FOLDER])
+    return Report([FileChange(*each) for each in changes], 0, faults)
 
 
 def exact_text(project: Project, file: str) -> str | None:

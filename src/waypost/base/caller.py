@@ -24,6 +24,8 @@ class Caller(Record):
     client: str
     session: str = ""
     """The client's session id, where it is known."""
+    presence: str = ""
+    """How a person is known to be there now, which a script that speaks for one is not."""
 
 
 def marked_agent() -> Caller | None:
@@ -38,4 +40,4 @@ def command_line_caller() -> Caller:
         return agent
     at_terminal = any(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
     is_person = at_terminal or os.environ.get("WAYPOST_CALLER", "").lower() == "person"
-    return Caller(is_person, "person" if is_person else "script")
+    return Caller(is_person, "person" if is_person else "script", presence="terminal" * os.isatty(0))

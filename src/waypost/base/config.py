@@ -36,6 +36,8 @@ DEFAULTS: dict[str, Any] = {
     "commands.build": "",
     "commands.dev": "",
     "app.port": 0,
+    "workflow.base": "",
+    "workflow.require_plan": False,
 }
 _STATED: dict[str, dict[str, Any]] = {}
 """By the file's text, for a server that checks it on every call."""
@@ -57,12 +59,12 @@ def _remembered(project: Project, text: str) -> dict[str, Any]:
     memo = os.path.join(project.cache, "config.json")
     known = as_object(tail(memo, 4 * MEGABYTE).decode(errors="replace"))
     if known.get("text") != text or known.get("version") != __version__:
-        known = {"text": text, "version": __version__, "stated": _parse(text)}
+        known = {"text": text, "version": __version__, "stated": parse(text)}
         write_atomically(memo, json.dumps(known).encode())
     return as_object(known["stated"])
 
 
-def _parse(text: str) -> dict[str, Any]:
+def parse(text: str) -> dict[str, Any]:
     import tomllib
 
     try:

@@ -29,6 +29,17 @@ def write_in_project(project: Project, path: str, text: str, *, mode: int = 0o66
     write_atomically(project.confine(path), text.encode(errors="replace"), mode=mode)
 
 
+def append_lines(project: Project, path: str, lines: list[str]) -> None:
+    """The file keeps its bytes and its line endings."""
+    before = b""
+    if os.path.exists(project.confine(path)):
+        with open(project.confine(path), "rb") as file:
+            before = file.read()
+    text = "\n" * (before[-1:] not in (b"", b"\n")) + "".join(f"{line}\n" for line in lines)
+    added = text.replace("\n", "\r\n" if b"\r\n" in before else "\n").encode(errors="replace")
+    write_atomically(project.confine(path), before + added, mode=0o666)
+
+
 def write_atomically(path: str, content: bytes, *, mode: int = 0o600) -> None:
     """Readers see the old content or the new, even after a kill. An existing file keeps its permissions."""
     folder = os.path.dirname(path)

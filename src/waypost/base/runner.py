@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shlex
 import subprocess
+import sys
 from threading import Thread
 from typing import IO
 
@@ -13,6 +15,9 @@ from waypost.base.trust import is_trusted
 
 _PIECE, _MOST_KEPT = 1 << 16, 1 << 22
 _CANNOT_RUN = (126, 127)
+_UNTRUSTED = "is not trusted on this machine; see `waypost trust`"
+# Without -P, a file in the project could stand in for any module.
+_PYTHON = (sys.executable, "-P", "-m")
 # The watchdog kills the whole group when our end of its pipe closes, which happens even if Waypost is killed.
 _WATCHED = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-'
 
@@ -25,16 +30,37 @@ class Outcome(Record):
     problem: str = ""
 
 
-def run(project: Project, command: str, seconds: float) -> Outcome:
+def run(project: Project, command: str, seconds: float, variables: dict[str, str] | None = None) -> Outcome:
     if not is_trusted(project, command):
-        return Outcome(None, problem="is not trusted on this machine; see `waypost trust`")
+        return Outcome(None, problem=_UNTRUSTED)
+    return _run(project, command, seconds, variables or {})
+
+
+def run_module(project: Project, module: list[str], seconds: float, *, trusted_as: str) -> Outcome:
+    """One of Waypost's own modules, with its arguments. If it is to load a project's code, that needs trust."""
+    if trusted_as and not is_trusted(project, trusted_as):
+        return Outcome(None, problem=_UNTRUSTED)
+    words = [*_PYTHON, *module]
+    return _run(project, subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words), seconds, {})
+
+
+def start_module(project: Project, module: list[str]) -> None:
+    """Leave one of Waypost's own modules running. It has to end by itself."""
+    unheard = subprocess.DEVNULL
+    process = subprocess.Popen(
+        [*_PYTHON, *module], stdin=unheard, stdout=unheard, stderr=unheard, cwd=project.root, start_new_session=True
+    )
+    Thread(target=process.wait, daemon=True).start()  # or a server would collect zombies
+
+
+def _run(project: Project, command: str, seconds: float, variables: dict[str, str]) -> Outcome:
     # What a command starts is not a person, and must not work on a git hook's temporary index.
     environment = {k: v for k, v in os.environ.items() if k not in ("WAYPOST_CALLER", "GIT_DIR", "GIT_INDEX_FILE")}
     process = subprocess.Popen(
         command if os.name == "nt" else ["/bin/sh", "-c", _WATCHED, "sh", command],
         shell=os.name == "nt",
         cwd=project.root,
-        env=environment,
+        env=environment | variables,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -46,4 +46,8 @@ def role_of(path: str) -> int:
         return DOCS
     if name.endswith((".d.ts", ".d.cts", ".d.mts", ".pyi")):
         return TYPES
-    return SOURCE if language_of(path) or ending in _OTHER_CODE else SUPPORT
+    return SOURCE if is_code(path) else SUPPORT
+
+
+def is_code(path: str) -> bool:
+    return language_of(path) not in ("", "markdown") or ending_of(path) in _OTHER_CODE

@@ -87,11 +87,15 @@ def _entries(raw: str) -> list[tuple[str | None, str | None, str, str]]:
     return entries
 
 
-def _merge_base(project: Project, base: str) -> str:
+def commit_of(project: Project, base: str) -> str:
     commit = git(project, "rev-parse", "-q", "--verify", "--end-of-options", f"{base}^{{commit}}").strip()
     if not commit:
         raise Refused(f"{base[:80]!r} is not a commit here. Fetch it; in GitHub Actions, set fetch-depth: 0.")
-    if not (shared := git(project, "merge-base", commit, "HEAD").strip()):
+    return commit
+
+
+def _merge_base(project: Project, base: str) -> str:
+    if not (shared := git(project, "merge-base", commit_of(project, base), "HEAD").strip()):
         raise Refused(f"HEAD shares no commit with {base}. In a shallow clone, run `git fetch --unshallow`.")
     return shared
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused
 from waypost.base.project import Project
+from waypost.guard import plan_first
 from waypost.guard.breaches import breaches
 from waypost.guard.change import Change
 from waypost.guard.protected import granting_authority
@@ -18,6 +19,8 @@ def check_writes(project: Project, caller: Caller, changes: Sequence[Change]) ->
     paths = [path for each in changes for path in (each.path, each.old_path) if path]
     for path in granting_authority(project, paths):
         raise Refused(f"{path} controls git, a client or Waypost, so Waypost does not write it. Use an editor.")
+    if not caller.is_person and plan_first.is_in_force(project) and (why := plan_first.why_not_yet(project, paths)):
+        raise Refused(why)
     rules = [
         each
         for each in rules_of(project)

@@ -7,7 +7,7 @@ import os
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.clients.intents import Write
-from waypost.guard import protected
+from waypost.guard import plan_first, protected
 from waypost.guard.change import Change
 from waypost.guard.rules import ASK_FIRST, Rule, is_allowed, rules_of
 
@@ -44,7 +44,8 @@ class Objection(Record):
 def objection_to(project: Project, cwd: str, command: str, writes: list[Write]) -> Objection | None:
     rules = rules_of(project)
     found: list[tuple[Rule, str]] = []
-    if command and _is_worth_parsing(command, cwd, rules):
+    needs_plan = plan_first.is_in_force(project)
+    if command and _is_worth_parsing(command, cwd, rules, needs_plan):
         from waypost.guard.shapes import has_shape, why_for_a_person
         from waypost.guard.shell import commands_in
         from waypost.guard.shell_writes import writes_of
@@ -61,6 +62,8 @@ def objection_to(project: Project, cwd: str, command: str, writes: list[Write]) 
         return Objection(f"Waypost cannot check a command that touches over {_MOST_WRITES:,} files. Split it.")
     if objection := _to_changing_ours(project, cwd, writes):
         return objection
+    if needs_plan and (why := plan_first.why_not_yet(project, _paths_in(project, cwd, writes))):
+        return Objection(f"Waypost: {why}")
     file_rules = [rule for rule in rules if rule.watch not in ("shell", "requires")]
     if changes := list(changes_from(project, cwd, writes, file_rules)):
         from waypost.guard.breaches import breaches
@@ -103,6 +106,11 @@ def _to_changing_ours(project: Project, cwd: str, writes: list[Write]) -> Object
     return None
 
 
+def _paths_in(project: Project, cwd: str, writes: list[Write]) -> list[str]:
+    named = (each for write in writes for each in (write.path, write.moves_to) if each)
+    return [path for each in named if (path := project.relative(each, cwd))]
+
+
 def _is_watched(path: str, rules: list[Rule] | None) -> bool:
     if "/__pycache__/" in path:  # Python puts it into protected folders too, and clearing it is routine
         return False
@@ -126,7 +134,7 @@ def _applied(write: Write, before: str | None) -> tuple[str | None, str]:
     return before, text
 
 
-def _is_worth_parsing(command: str, cwd: str, rules: list[Rule]) -> bool:
+def _is_worth_parsing(command: str, cwd: str, rules: list[Rule], needs_plan: bool) -> bool:
     bare = command.replace('"', "").replace("'", "").replace("\\", "")
     words = {word.rpartition("/")[2] for word in bare.translate(_SEPARATORS).split()}
     redirects = ">" in bare.replace("2>&1", "").replace(">/dev/null", "").replace("> /dev/null", "")
@@ -137,7 +145,7 @@ def _is_worth_parsing(command: str, cwd: str, rules: list[Rule]) -> bool:
     if "git" in words and ("commit" in words or "hookspath" in bare.lower()):
         return True
     cues = (word.rpartition("/")[2] for rule in rules if rule.watch == "shell" for word in rule.value.split()[:1])
-    has_file_rules = any(rule.watch != "shell" for rule in rules)
+    has_file_rules = needs_plan or any(rule.watch != "shell" for rule in rules)
     return any(cue in bare or "*" in cue for cue in cues) or (may_write and has_file_rules)
 
 

@@ -29,7 +29,8 @@ _OTHER_AUTHORITY = (
     ".waypost/cache", ".waypost/ignore", ".waypost/.gitignore",
 )  # fmt: skip
 _MARKS = ("waypost hook ", "waypost check", '"hook", "opencode"')
-_SWITCHES = ("disableAllHooks", "hooks = false")
+_SWITCHES = ("disableAllHooks", "hooks = false", '"Elicitation')
+"""An Elicitation hook would answer a gate in place of the user."""
 
 
 def why_ours(project: Project, path: str, *, is_deleted: bool = False) -> str:

@@ -35,6 +35,8 @@ def why_for_a_person(commands: list[Command]) -> str:
     if any(word.startswith("WAYPOST_CALLER=") for word in settings) or (ours and hides):
         return "That would pose as a person to Waypost."
     for words in (each for each in ours if _HARMLESS.isdisjoint(each)):
+        if words == ["mcp"]:
+            return "That would pose as a client to Waypost, and could answer for the user."
         if any(words[: len(name.split())] == name.split() for name in _FOR_A_PERSON):
             return f"Only a person may run `waypost {' '.join(words[:2])}`."
     hooks_are_off = any(word in _HOOKS_OFF or (word.startswith("SKIP=") and "waypost" in word) for word in settings)

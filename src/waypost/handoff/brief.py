@@ -56,6 +56,7 @@ def brief_of(
         else:
             branch = project.branch() if any(other.id == task.id for other in tasks) else task.branch
             parts = sections.of_task(task, changes, branch, own=own and chosen is not None)
+    parts[1:1] = sections.of_job(project)
     touched = [change.path for change in changes.files[:_MOST_FILES]] + (task.read[::-1] if task else [])
     parts += sections.of_knowledge(library, touched, f"{task.request} {task.goal}" if task else "")
     parts += sections.of_other_tasks(others, None if tasks else _latest_elsewhere(board))

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from waypost.base.budget import Section, clip, counted, one_line
 from waypost.base.clock import ago
+from waypost.base.errors import Refused
+from waypost.base.project import Project
 from waypost.base.redact import printable, redact
 from waypost.clients.events import title_of
 from waypost.handoff import prompts
 from waypost.handoff.changes import Changes
 from waypost.handoff.task import Task
+from waypost.jobs.store import Jobs, job_here
 from waypost.memory.library import Library
 from waypost.memory.scratch import notes
 from waypost.memory.shown import Found
@@ -23,7 +26,7 @@ def of_task(task: Task, changes: Changes, branch: str, *, own: bool) -> list[Sec
     reminder = ["This is the task that you are working on, as recorded before your context was compacted."]
     return [
         Section(f"Waypost: task {task.id}.", reminder, 370) if own else _heading(task, branch),
-        Section("The user asked:", _quoted(task.request), 700, _WHOLE_TASK, claim=3),
+        Section("The user asked:", _quoted(task.request), 500, _WHOLE_TASK, claim=3),
         _follow_ups(task),
         Section("Checkpoint (the agent's notes, unreviewed):", _checkpoint(task), 350, _WHOLE_TASK, claim=2),
         _plan(task),
@@ -34,6 +37,20 @@ def of_task(task: Task, changes: Changes, branch: str, *, own: bool) -> list[Sec
         _failures(task),
         _files(changes),
     ]
+
+
+def of_job(project: Project) -> list[Section]:
+    try:
+        if not (job := job_here(project, live=True)):
+            return []
+        from waypost.loops.status import status_of
+
+        status = status_of(Jobs(project), job)
+    except Refused as error:
+        return [Section("Waypost cannot read the job here:", [str(error)], 400)]
+    lapses = [f"Lapsed: {each.cause}." for each in status.lapsed[:1]]
+    lines = map(printable, filter(None, [f"Next: {status.next}", one_line(status.task_line(), 150), *lapses]))
+    return [Section(f"{status.headline()} `waypost loop status` has the instructions.", list(lines), 400, claim=5)]
 
 
 def looks_finished(task: Task) -> Section:
@@ -141,7 +158,7 @@ def _failures(task: Task) -> Section:
             failing.append(
                 "\n".join([f"- `{one_line(command, 100)}` failed ({status}), and has not passed since", *lines])
             )
-    return Section("Commands:", failing + passed, 560, _WHOLE_TASK, claim=1, omitted=task.failures_dropped, most=900)
+    return Section("Commands:", failing + passed, 500, _WHOLE_TASK, claim=1, omitted=task.failures_dropped, most=900)
 
 
 def _files(changes: Changes) -> Section:
@@ -149,7 +166,7 @@ def _files(changes: Changes) -> Section:
     items = [f"- {one_line(redact(printable(change.path)), 150)} ({change.state})" for change in shown]
     apart = f"; {counted(changes.unrelated, 'other uncommitted file')} left aside" if changes.unrelated else ""
     return Section(
-        f"Files changed (from git{apart}):", items, 400, "git status", omitted=len(changes.files) - len(shown)
+        f"Files changed (from git{apart}):", items, 360, "git status", omitted=len(changes.files) - len(shown)
     )
 
 

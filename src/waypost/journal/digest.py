@@ -29,7 +29,7 @@ def digest(project: Project, event: Event, cwd: str) -> Event:
         event.data["masked"] = True
     if any(source in event.text[:2000] for source in _SECRET_SOURCES):
         event.output = _without_settings(event.output) if has_failed(event) else ""
-    event.output = _telling_lines(event.output) if has_failed(event) else sanitize(event.output, _OTHER_SIZE)
+    event.output = telling_lines(event.output) if has_failed(event) else sanitize(event.output, _OTHER_SIZE)
     event.text = sanitize(event.text, _TEXT_SIZES.get(event.kind, _OTHER_SIZE))
     event.paths = _project_paths(project, event, cwd)
     event.data = {key: value if key == "transcript" else _bounded(value, key) for key, value in event.data.items()}
@@ -54,7 +54,7 @@ def _without_settings(output: str) -> str:
     return re.sub(r"(?m)^[ \t]{0,9}(?:export )?[\w./:-]{1,100} ?=.*$", "", output)
 
 
-def _telling_lines(output: str) -> str:
+def telling_lines(output: str) -> str:
     """The lines that say what went wrong: the first and last that sound like it, or else the ending."""
     lines = list(dict.fromkeys(filter(None, map(str.strip, sanitize(output, _SCANNED_OUTPUT).split("\n")))))
     lines = [line for line in lines if any(map(str.isalnum, line))]

@@ -36,7 +36,9 @@ class Conversation:
         self._project: Project | None = None
         self._unwritten: list[tuple[Project, Caller, str, str, bool]] = []
 
-    def call(self, client_name: str, session: str, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+    def call(
+        self, client_name: str, session: str, tool: str, arguments: dict[str, Any], *, is_the_users_answer: bool = False
+    ) -> tuple[str, bool]:
         """The reply, and whether it is an error."""
         project = self._project = self._project or Project.find(self._cwd)
         caller, is_lookup = self._caller(client_name, session), tool in _LOOKUPS
@@ -46,7 +48,8 @@ class Conversation:
             if project and (tool in ("search", "refs") or project.is_set_up()):
                 keep_warm(project)
             notice = self._greet(project, caller, tool) if project else ""
-            text, failed = notice + answer(Call(caller, self._cwd, found=project), tool, arguments), False
+            acting = Caller(True, "person", presence=f"a form in {caller.client}") if is_the_users_answer else caller
+            text, failed = notice + answer(Call(acting, self._cwd, found=project), tool, arguments), False
         except Refused as error:
             text, failed = str(error), True
         except Exception as error:
@@ -57,6 +60,13 @@ class Conversation:
         if not is_lookup:
             self.write_journal()
         return text, failed
+
+    def question_at_gate(self) -> tuple[str, str] | None:
+        from waypost.loops.gates import question_at_gate
+
+        with suppress(Refused, OSError):  # the reply has said so
+            return question_at_gate(self._project) if self._project else None
+        return None
 
     def write_journal(self) -> None:
         """Writing an entry takes as long as a look-up, so those entries wait for a quiet moment."""

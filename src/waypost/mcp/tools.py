@@ -13,6 +13,7 @@ from waypost.operations.table import NAMES, load
 LISTED = ("resume", "checkpoint", "recall", "propose", "check", "search", "symbols", "refs")
 """Each listed tool costs context in every request, so the rest are reached through `run`."""
 
+_IN_LOOP = ("loop start", "loop status", "loop advance", "loop cancel")
 _JSON_TYPES: dict[type, dict[str, Any]] = {
     str: {"type": "string"},
     int: {"type": "integer"},
@@ -24,25 +25,32 @@ _JSON_TYPES: dict[type, dict[str, Any]] = {
 
 def definitions() -> list[dict[str, Any]]:
     listed = [_tool(name, load(name).description, _schema(load(name)), load(name).read_only) for name in LISTED]
-    others = ", ".join(name for name in _open_to_agents() if name not in LISTED)
+    others = ", ".join(name for name in _open_to_agents() if name not in (*LISTED, *_IN_LOOP))
     properties = {
         "operation": {"type": "string", "description": "leave it out to list them all"},
         "arguments": {"type": "object", "description": "the operation's arguments"},
         "describe": {"type": "boolean", "description": "show the operation's arguments without running it"},
     }
     schema = {"type": "object", "properties": properties}
-    return [*listed, _tool("run", f"Describe or run another Waypost operation: {others}.", schema, read_only=False)]
+    return [
+        *listed,
+        _loop_tool(),
+        _tool("run", f"Describe or run another Waypost operation: {others}.", schema, read_only=False),
+    ]
 
 
 def answer(call: Call, tool: str, arguments: dict[str, Any]) -> str:
     """Text only: given a structured result too, some clients would show the model just that, and others both."""
     if tool in LISTED:
         return load(tool).run(call, arguments).render()
+    if tool == "loop":
+        rest = {key: value for key, value in arguments.items() if key != "action"}
+        return load(f"loop {_spelt(arguments.get('action')) or 'status'}").run(call, rest).render()
     if tool != "run":
-        raise unknown("tool", tool, [*LISTED, "run"])
+        raise unknown("tool", tool, [*LISTED, "loop", "run"])
     for key in arguments.keys() - {"operation", "arguments", "describe"}:
         raise Refused(f"`run` has no argument {key[:40]!r}. Put the operation's own arguments inside `arguments`.")
-    name = " ".join(str(arguments.get("operation") or "").lower().replace("_", " ").split())
+    name = _spelt(arguments.get("operation"))
     if not name:
         return "\n".join(f"{name}: {operation.summary}" for name, operation in _open_to_agents().items())
     operation = load(name)
@@ -52,6 +60,27 @@ def answer(call: Call, tool: str, arguments: dict[str, Any]) -> str:
     if given and given != "{}" and not as_object(given):
         raise Refused("'arguments' must be an object.")
     return operation.run(call, as_object(given)).render()
+
+
+def may_reach_a_gate(tool: str, arguments: dict[str, Any]) -> bool:
+    """Looking at the status asks nobody, unless it was to wait for the validators."""
+    action = _spelt(arguments.get("action"))
+    return tool == "loop" and (action == "advance" or (action in ("", "status") and bool(arguments.get("wait"))))
+
+
+def _spelt(name: object) -> str:
+    return " ".join(str(name or "").lower().replace("_", " ").split())
+
+
+def _loop_tool() -> dict[str, Any]:
+    action = {"type": "string", "enum": [name.removeprefix("loop ") for name in _IN_LOOP]}
+    start, status = (_schema(load(name))["properties"] for name in _IN_LOOP[:2])
+    properties = {"action": action, "name": start["name"], "title": start["title"], "wait": status["wait"]}
+    description = (
+        "Take a job through spec, plan, dev, validate and release; the same as `waypost loop ACTION`. "
+        "Each reply names the next step. At a gate, `advance` asks the user if this client can."
+    )
+    return _tool("loop", description, {"type": "object", "properties": properties, "required": ["action"]}, False)
 
 
 def _open_to_agents() -> dict[str, Operation]:

@@ -33,12 +33,17 @@ class Trusted(Listing):
         )
 
 
-def change_trust(project: Project, keys: Sequence[str], *, revoke: bool, dry_run: bool) -> Trusted:
+def commands_in_memory(project: Project, keys: Sequence[str], *, with_refuted: bool) -> dict[str, list[str]]:
+    """Each command, and what uses it."""
     library = Library(project)
     users: dict[str, list[str]] = {} if keys else {each: ["the settings"] for each in to_trust(project)}
     for claim, _ in [library.stored(key) for key in keys] or library.all_stored():
-        for command in commands_in(claim.evidence) if revoke or not claim.refuted else ():
+        for command in commands_in(claim.evidence) if with_refuted or not claim.refuted else ():
             users.setdefault(command, []).append(claim.id)
+    return users
+
+
+def change_trust(project: Project, users: dict[str, list[str]], *, revoke: bool, dry_run: bool) -> Trusted:
     found = [Command(*each) for each in users.items() if is_trusted(project, each[0]) == revoke]
     if dry_run:
         _SHOWN[project.root] = {each.command for each in found}

@@ -8,7 +8,7 @@ from contextlib import suppress
 from waypost.base import config
 from waypost.base.budget import one_line
 from waypost.base.project import Project
-from waypost.base.result import Listing, Result
+from waypost.base.result import Listing
 from waypost.code.sources import UNSETTLED
 from waypost.memory.claim import Claim
 from waypost.memory.evidence import COMMANDS, DEEP, type_of
@@ -53,7 +53,7 @@ class Verified(Listing):
         return any(each.status in DOUBTFUL for each in self.results)
 
 
-def verify(project: Project, keys: Sequence[str], *, deep: bool, force: bool, quiet: bool) -> Result:
+def verify(project: Project, keys: Sequence[str], *, deep: bool, force: bool, quiet: bool) -> Verified:
     from waypost.memory.recovery import draft_recoveries
 
     library = Library(project)

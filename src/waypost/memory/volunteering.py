@@ -46,12 +46,12 @@ def helpful_kinds(text: str) -> list[str]:
     return _TASKS.get(kind_of_task(text), ("", ""))[1].split()
 
 
-def volunteered(library: Library, text: str) -> Found:
+def volunteered(library: Library, text: str, *, least: float = _STRONG) -> Found:
     text = text[:4000]
     claims = [each for each in library.claims_like(text, _CANDIDATES) if not each.refuted]
     total, kinds = library.count(), helpful_kinds(text)
     strengths = {each.id: _strength(library, each, text, total) + _fit(each, text, kinds) for each in claims}
-    strong = sorted((key for key in strengths if strengths[key] >= _STRONG), key=lambda key: -strengths[key])
+    strong = sorted((key for key in strengths if strengths[key] >= least), key=lambda key: -strengths[key])
     return Found(library.judged(map(library.stored, strong[:_MOST])), len(strong[_MOST:]))
 
 

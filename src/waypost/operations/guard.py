@@ -14,7 +14,7 @@ def check(call: Call, *, base: str = "", uncommitted: bool = False, format: str 
     Only a new violation fails it.
 
     Args:
-        base: check the commits since this branch or commit, as in CI
+        base: check the commits since this branch or commit, and their jobs, as in CI
         uncommitted: check the working tree, staged or not
         format: text, quiet (nothing if all is well), github or sarif
 
@@ -28,6 +28,15 @@ def check(call: Call, *, base: str = "", uncommitted: bool = False, format: str 
         raise unknown("format", format, FORMATS)
     diff = diff_of(call.project, base, uncommitted=uncommitted)
     findings, warnings = findings_in(call.project, diff)
+    if base:
+        from waypost.loops.audit import audit
+
+        about_jobs = audit(call.project, diff, base)
+        findings, warnings = about_jobs[0] + findings, warnings + about_jobs[1]
+    elif not uncommitted and not any(each.has_findings() for each in findings):
+        from waypost.loops.learnings import harvest_at_commit
+
+        harvest_at_commit(call.project, [each.path for each in diff.changes])
     return Checked(findings, 0, warnings, len(diff.changes), format.lower())
 
 

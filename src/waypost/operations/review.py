@@ -64,18 +64,23 @@ def reject(call: Call, id: Sequence[str]) -> Result:
 
 
 @operation(callers=PERSON)
-def trust(call: Call, id: Sequence[str] = (), *, revoke: bool = False, dry_run: bool = False) -> Result:
-    """Allow the commands in memories' evidence to run on this machine.
+def trust(call: Call, id: Sequence[str] = (), *, base: str = "", revoke: bool = False, dry_run: bool = False) -> Result:
+    """Allow memories' checks and loops' validators to run on this machine.
 
     It shows each one first. A command that changes must be trusted again.
 
     Args:
         id: only these memories' commands
+        base: only the validators that `check --base` runs for this branch or commit
         revoke: take the trust back
         dry_run: only show them
 
     Example: waypost trust
     """
-    from waypost.memory.trusting import change_trust
+    from waypost.loops.definitions import validators_to_trust
+    from waypost.memory.trusting import change_trust, commands_in_memory
 
-    return change_trust(call.project, id, revoke=revoke, dry_run=dry_run)
+    users = {} if base and not id else commands_in_memory(call.project, id, with_refuted=revoke)
+    for command, validators in ({} if id else validators_to_trust(call.project, base)).items():
+        users.setdefault(command, []).extend(validators)
+    return change_trust(call.project, users, revoke=revoke, dry_run=dry_run)

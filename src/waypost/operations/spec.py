@@ -25,6 +25,8 @@ FileText = str
 
 ANYONE = "anyone"
 PERSON = "person"
+PRESENT = "present"
+"""A person who is there to decide, and no script."""
 
 _LONGEST_ARGUMENT = 64 << 20
 _TYPES: dict[str, type] = {"int": int, "float": float, "bool": bool, "Sequence[str]": list}
@@ -102,8 +104,10 @@ class Operation:
 
     def run(self, call: Call, arguments: dict[str, Any]) -> Result:
         """The one place where authority and arguments are checked, for every door."""
-        if self.callers == PERSON and not call.caller.is_person:
+        if self.callers != ANYONE and not call.caller.is_person:
             raise Refused("only a person may do this. Ask the user to run it at a terminal.")
+        if self.callers == PRESENT and not call.caller.presence:
+            raise Refused("a script cannot pass a human gate. Run this at a terminal.")
         known = {parameter.key: parameter for parameter in self.parameters}
         for key in arguments.keys() - known.keys():
             raise unknown("argument", key, known)

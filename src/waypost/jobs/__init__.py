@@ -1,0 +1,1 @@
+"""A job: its documents, its state and its approvals."""
