@@ -1,5 +1,5 @@
 name: Waypost check
-description: Fail a pull request that breaks a guardrail or adds a secret. Check out with fetch-depth 0 first.
+description: Fail a pull request that breaks a guardrail, adds a secret or skips a gate. Check out with fetch-depth 0 first.
 inputs:
   base:
     description: The commit to compare with
@@ -7,6 +7,9 @@ inputs:
   sarif:
     description: A file to write the findings to as SARIF, for github/codeql-action/upload-sarif
     default: ""
+  trust-validators:
+    description: Run the validators of the branch's jobs. That runs its code, so never with pull_request_target.
+    default: "false"
 runs:
   using: composite
   steps:
@@ -20,6 +23,7 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         SARIF: ${{ inputs.sarif }}
+        TRUST: ${{ inputs.trust-validators }}
         BEFORE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
@@ -33,5 +37,6 @@ runs:
             BASE=HEAD~1
           fi
         fi
+        [ "$TRUST" != true ] || WAYPOST_CALLER=person "$waypost" trust --yes --base="$BASE"
         [ -z "$SARIF" ] || "$waypost" check --base="$BASE" --format sarif > "$SARIF" || [ $? -eq 1 ]
         "$waypost" check --base="$BASE" --format github

@@ -27,10 +27,12 @@ def status(project: Project, seconds: float) -> Status:
 def advance(project: Project, caller: Caller, seconds: float) -> Status:
     with Jobs(project) as jobs:
         job = job_in(jobs)
+        artefacts = Artefacts(project, job)
         if not jobs.is_validating(job.name):
-            _step(jobs, job, caller)
-    was_validating = bool(job.worker)
-    return status_of(jobs, wait_for(jobs, job, min(seconds, LONGEST_WAIT)), is_news=was_validating)
+            _step(jobs, job, artefacts, caller)
+    if not job.worker:
+        return status_of(jobs, job, artefacts)
+    return status_of(jobs, wait_for(jobs, job, min(seconds, LONGEST_WAIT)), is_news=True)
 
 
 def cancel(project: Project, caller: Caller, reason: str) -> Status:
@@ -79,8 +81,7 @@ def wait_for(jobs: Jobs, job: Job, seconds: float) -> Job:
     return jobs.named(job.name) or job
 
 
-def _step(jobs: Jobs, job: Job, caller: Caller) -> None:
-    artefacts = Artefacts(jobs.project, job)
+def _step(jobs: Jobs, job: Job, artefacts: Artefacts, caller: Caller) -> None:
     if job.is_exhausted and not caller.is_person:
         return
     if job.is_exhausted:

@@ -81,10 +81,10 @@ class Status(Result):
         return self.blocked
 
 
-def status_of(jobs: Jobs, job: Job, *, is_news: bool = False) -> Status:
+def status_of(jobs: Jobs, job: Job, artefacts: Artefacts | None = None, *, is_news: bool = False) -> Status:
     """With `is_news`, the validators have run for this caller, who has been given the loop's skills before."""
     project, loop = jobs.project, job.current
-    artefacts = Artefacts(project, job)
+    artefacts = artefacts or Artefacts(project, job)
     status = Status(job.loop, job.state, job.name, job.title, job.folder, passes=job.passes, feedback=job.feedback)
     status.validators, status.notes = job.verdicts, [job.note] * bool(job.note)
     status.validating = bool(job.worker) and jobs.is_validating(job.name)
