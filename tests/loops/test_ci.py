@@ -10,7 +10,7 @@ from tests.scratch import Repo
 
 def in_ci(repo, *, trusting=True, merged=False):
     """The blocking findings' messages."""
-    repo.git("clone", ".", "../ci")
+    repo.git("clone", "--no-local", ".", "../ci")
     clone = Repo(repo.root.parent / "ci", repo.home)
     clone.git("switch", "--detach", "origin/main" if merged else "HEAD")
     if merged:
@@ -31,6 +31,27 @@ def test_an_approved_job_passes_as_the_merge_that_a_forge_makes(shop, repo):
     repo.commit("Move on")
 
     assert in_ci(repo, merged=True) == []
+
+
+def test_a_rebase_over_other_lines_of_the_same_file_keeps_the_approval(shop, repo):
+    shop.to_release()
+    repo.commit("Add tax")
+    repo.git("switch", "main")
+    repo.write("test_cart.py", "# Run by CI\n" + TESTS.format(30))
+    repo.commit("Move on")
+    repo.git("rebase", "main", "tax")
+
+    assert in_ci(repo) == []
+
+
+@pytest.mark.parametrize("by_a_person", [False, True])
+def test_only_a_persons_cancel_excuses_a_job(shop, repo, by_a_person):
+    shop.to_dev()
+    shop.build()
+    (shop.person if by_a_person else shop.agent)("cancel")
+    repo.commit("Add tax")
+
+    assert ["cancelled by an agent" in each for each in in_ci(repo)] == [True] * (not by_a_person)
 
 
 def test_untrusted_validators_do_not_pass(shop, repo):

@@ -81,7 +81,7 @@ def test_what_changed_while_it_waited_is_not_approved_unread(shop, repo):
     repo.replace(f"{JOB}/spec.md", "20%", "25%")
 
     assert "not what you were shown" in shop.person("approve", seen)["error"]
-    assert "changed while it waited" in shop.person("approve")["error"]
+    assert "changed since it reached" in shop.person("approve")["error"]
     assert place(shop.person("approve")) == ("plan", "running")
 
 
@@ -108,20 +108,42 @@ def test_an_approval_lapses_when_its_artefact_changes_and_heals_when_that_is_und
     assert len(shop.record()["approvals"]) == 1
 
 
-def test_a_person_approves_a_changed_plan_in_one_step(shop, repo):
+def test_a_person_approves_a_changed_plan_once_they_have_been_shown_it(shop, repo):
     shop.to_dev()
     repo.write(f"{JOB}/tasks.md", "## All of it\n- [ ] Add tax, and test it (AC1, AC2)\n")
 
-    assert place(shop.person("approve")) == ("dev", "running")
+    assert place(shop.person("approve", shop.agent("status")["gate"]["fingerprint"])) == ("dev", "running")
     shop.build()
     assert place(shop.advance()) == ("validate", "running")
+
+
+def test_a_yes_to_the_diff_is_not_taken_for_a_spec_that_has_changed(shop, repo):
+    shop.to_validators()
+    repo.write(f"{JOB}/trace.md", TRACE)
+    shop.advance()
+    repo.replace(f"{JOB}/spec.md", "totals 36", "totals anything")
+
+    assert "the spec or plan changed" in shop.person("approve")["error"]
+    assert len(shop.record()["approvals"]) == 1
+
+
+def test_the_diff_counts_from_the_remotes_branch_and_no_agent_moves_that(shop, repo):
+    repo.git("switch", "main")
+    repo.git("update-ref", "refs/remotes/origin/main", "main")
+    repo.write("unpushed.py", "pass\n")
+    repo.commit("Begin early")
+    repo.write(".waypost/loops/look.yaml", "name: look\nhuman_gate: [diff]")
+
+    assert "only a person" in shop.agent("start", "look", "--base", "main")["error"]
+    shop.agent("start", "look")
+    assert "unpushed.py" in shop.advance()["gate"]["to_read"][0]
 
 
 def test_ticks_line_endings_and_the_jobs_own_files_change_no_approval(shop, repo):
     shop.to_release()
 
     repo.write(f"{JOB}/spec.md", "\ufeff" + SPEC.replace("\n", "  \r\n\r\n"))
-    repo.write(f"{JOB}/tasks.md", PLAN.replace("- [ ]", "* [X]").replace("\n", "\r\n"))
+    repo.write(f"{JOB}/tasks.md", PLAN.replace("- [ ]", "* [ X]").replace("\n", "\r\n"))
     repo.write("run.log", "ignored")
     shop.agent("learn", "Tax is worked out in whole numbers")
     repo.remember("Prices are net")

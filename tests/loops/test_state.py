@@ -54,6 +54,19 @@ def test_a_job_follows_its_branch_and_stays_off_others(shop, repo):
     assert place(Repo(repo.root.parent / "second", repo.home).json("loop", "status")) == ("dev", "running")
 
 
+def test_a_finished_job_follows_a_rename_and_not_a_merge(shop, repo):
+    shop.define("mine", "skills: [status]")
+    shop.agent("start", "mine")
+    shop.advance()
+    repo.commit("Finish")
+    repo.git("branch", "-m", "vat")
+    assert shop.agent("status")["state"] == "done"
+
+    repo.git("switch", "main")
+    repo.git("merge", "vat")
+    assert shop.agent("status")["state"] is None
+
+
 def test_cleaning_the_tree_loses_no_state(shop, repo):
     shop.to_spec_gate()
     shop.person("approve")

@@ -46,7 +46,9 @@ def test_a_validator_gets_its_context_and_may_print(shop, repo):
     facts = "context.job, context.spec.scope, len(context.tasks), 'json.py' in context.changed, "
     facts += "context.run('cat', 'cart.py').stdout[:3]"
 
-    reply = run_one(shop, f"print('noise' * 100_000); yield Check('facts', False, repr([{facts}]))")
+    repo.write(".waypost/validators/_shared.py", "")
+
+    reply = run_one(shop, f"import _shared; print('noise' * 100_000); yield Check('facts', False, repr([{facts}]))")
 
     assert findings(reply) == "facts: ['add-tax', ['cart.py', 'test_cart.py'], 2, True, 'def']"
 
@@ -152,17 +154,16 @@ def test_validators_that_were_killed_run_again(shop, repo, validating):
     assert shop.advance()["state"] == "done"
 
 
-def test_code_that_changes_under_the_validators_is_validated_again(shop, repo, validating):
-    repo.write("cart.py", "broken")
+@pytest.mark.parametrize("path", ["new.py", ".waypost/config.toml"])
+def test_what_changes_under_the_validators_is_validated_again(shop, repo, validating, path):
+    repo.write(path, "# changed")
     repo.write("coverage.xml", "<report/>")
     repo.write("go.log", "")
 
     reply = shop.agent("status", "--wait", "30")
 
-    assert (reply["state"], reply["notes"]) == (
-        "running",
-        ["cart.py changed while the validators ran, so they must run again."],
-    )
+    assert reply["state"] == "running"
+    assert reply["notes"][0].startswith(f"{path} changed while the validators ran")
 
 
 @pytest.mark.parametrize(
@@ -172,6 +173,10 @@ def test_code_that_changes_under_the_validators_is_validated_again(shop, repo, v
         ("spec.md", "## Scope", "## Out of scope", "scope"),
         ("spec.md", "AC2: an", "AC1: an", "own number: not so for AC1"),
         ("spec.md", "- [x] Is", "- Is", "Is the rate fixed?"),
+        ("spec.md", "questions\n- [x]", "questions (for Pat)\n- [ ]", "Is the rate fixed?"),
+        ("spec.md", "says the user.", "says the user.\n  - [ ] And for books?", "And for books?"),
+        ("spec.md", "- [x] Is the rate fixed?", "**Is the rate fixed?**", "Is the rate fixed?"),
+        ("spec.md", "- AC2: an empty", "- Edges\n  - AC2: no items are free\n  - AC3: an empty", "not so for AC3"),
         ("tasks.md", "(AC2)", "(AC3)", "named by a task: not so for AC2"),
         ("tasks.md", "## Phase 1\n", "", "phase's heading"),
         ("tasks.md", "- [ ]", "-", "list the tasks"),
@@ -187,7 +192,8 @@ def test_an_incomplete_spec_or_plan_is_named(shop, repo, file, old, new, cause):
 
 
 def test_a_spec_as_people_type_it_is_complete(shop, repo):
-    typed = "# GOAL:\nTax on every total.\n# In Scope\n* src/cart/ (all of it)\n# Acceptance Criteria\n### Totals\n"
+    typed = "GOAL\n====\nTax on every total.\n# Open questions:\n- None so far.\n"
+    typed += "# In Scope\n* src/cart/ (all of it)\n# Acceptance Criteria\n### Totals\n"
     typed += "1. Ten and twenty\n   come to 36\n   - also when rounded\n2) **AC 2:** nothing costs nothing\n"
     repo.write(f"{JOB}/spec.md", "\ufeff" + typed.replace("\n", "\r\n"))
     repo.write(f"{JOB}/tasks.md", "### One\n1. [ ] Add the tax (ac-1,\n   AC2)\n```\n- [ ] not a task\n```\n")

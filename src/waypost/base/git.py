@@ -87,7 +87,7 @@ def _start(project: Project, *arguments: str, stdin: str = "") -> Callable[[], s
         return str
     # Without optional locks, a status call never makes the agent's own `git commit` fail on index.lock.
     command = ["git", "--no-optional-locks", "-C", project.root, *arguments]
-    name = next(argument for argument in arguments if not argument.startswith("-"))
+    name = next(argument for argument in arguments if not argument.startswith("-") and "=" not in argument)
     try:
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     except FileNotFoundError:

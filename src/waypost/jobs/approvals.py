@@ -74,20 +74,17 @@ class Artefacts:
         return found
 
 
-def unapproved(project: Project, approval: Approval, files: dict[str, str], since: str) -> list[str]:
-    """The paths that are not as approved. What the base has brought into a file without a conflict is no change."""
-    from waypost.jobs.changes import is_clean_merge
+def unapproved(
+    project: Project, approval: Approval, files: dict[str, str], since: str, *, committed: bool = False
+) -> list[str]:
+    """The paths that are not as approved. What the base has since changed elsewhere in a file is no change."""
+    from waypost.jobs.changes import patch_hashes
 
     paths = differing(approval.files, files)
     if approval.since == since or len(paths) > _MOST_MERGED:
         return paths
-    return [
-        path
-        for path in paths
-        if not is_clean_merge(
-            project, files.get(path), approval.files.get(path), f"{approval.since}:{path}", f"{since}:{path}"
-        )
-    ]
+    approved = set(approval.patches)
+    return [path for path in paths if approved.isdisjoint(patch_hashes(project, since, path, committed=committed))]
 
 
 def latest_approvals(job: Job) -> dict[str, Approval]:

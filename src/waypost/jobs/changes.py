@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
+from hashlib import file_digest, sha256
 
 from waypost.base import config
 from waypost.base.errors import Refused
-from waypost.base.files import write_atomically
 from waypost.base.git import about_files, git, head
 from waypost.base.project import FOLDER, Project
 from waypost.jobs.job import JOBS, Job
@@ -28,8 +28,7 @@ def base_for(project: Project, wanted: str) -> tuple[str, str]:
         found = dict(line.split(" ") for line in listed.splitlines())
         base = next((found[ref] or name for ref, name in zip(refs, _USUAL_BASES, strict=True) if ref in found), "")
         base = base or project.branch()
-    shared = "" if is_on(project, base) else git(project, "merge-base", "HEAD", base).strip()
-    return base, shared or head(project)
+    return base, git(project, "merge-base", "HEAD", base).strip() or head(project)
 
 
 def is_on(project: Project, base: str) -> bool:
@@ -37,10 +36,11 @@ def is_on(project: Project, base: str) -> bool:
 
 
 def fork_point(project: Project, job: Job) -> str:
-    """It moves on when the branch catches up with its base. On the base itself, commits are the job's own."""
+    """It moves on when the branch catches up with its base. On a local base itself, commits are the job's own."""
     if not job.base_commit:
         return ""
-    since = git(project, "merge-base", "HEAD", job.base_commit, *[job.base] * (not is_on(project, job.base))).strip()
+    bases = [job.base_commit, *[job.base] * (project.branch() != job.base)]
+    since = git(project, "merge-base", "HEAD", *bases).strip()
     return since or git(project, "merge-base", "HEAD", job.base_commit).strip()
 
 
@@ -61,18 +61,15 @@ def changed_files(project: Project, since: str, *, committed: bool = False) -> d
     return {path: blob for path, blob in sorted(files.items()) if blob != before.get(path) and is_work(path)}
 
 
-def is_clean_merge(project: Project, blob: str | None, ours: str | None, common: str, theirs: str) -> bool:
-    """Whether a blob is just what merging the others gives."""
-    if not (blob and ours):
-        return False
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory(prefix="waypost-") as folder:
-        places = [os.path.join(folder, side) for side in ("ours", "common", "theirs")]
-        for place, name in zip(places, (ours, common, theirs), strict=True):
-            write_atomically(place, os.fsencode(git(project, "cat-file", "blob", "--end-of-options", name)))
-        merged = git(project, "merge-file", "--stdout", *places)
-    return bool(merged) and git(project, "hash-object", "--stdin", stdin=merged).strip() == blob
+def patch_hashes(project: Project, since: str, path: str = ".", *, committed: bool = False) -> list[str]:
+    """For each text file, of its name, its changed lines and those next to them. No setting of git's changes them."""
+    form = ("-U1", "--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic", "--no-renames")
+    plain = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-prefix", "--diff-filter=M")
+    command = ("-c", "core.quotePath=true", "-c", "diff.suppressBlankEmpty=false", "--literal-pathspecs", "diff")
+    shown = git(project, *command, *form, *plain, since, *["HEAD"] * committed, "--", path) if since else ""
+    parts = (each.removesuffix("\n").split("\n") for each in f"\n{shown}".split("\ndiff --git ")[1:] if "\n@@ " in each)
+    kept = ("\n".join(line for line in lines if not line.startswith(("index ", "@@ "))) for lines in parts)
+    return [sha256(os.fsencode(each)).hexdigest() for each in kept]
 
 
 def is_work(path: str) -> bool:
@@ -101,8 +98,6 @@ def _blobs(project: Project, paths: list[str]) -> dict[str, str]:
 
 
 def _plain_hash(place: str) -> str:
-    from hashlib import file_digest
-
     if os.path.islink(place) or not os.path.isfile(place):
         return os.path.realpath(place)
     with open(place, "rb") as file:

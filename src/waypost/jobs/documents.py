@@ -7,7 +7,9 @@ import re
 from waypost.base import scopes
 from waypost.base.record import Record
 
-_ITEM = re.compile(r"([ \t]*)(?:[-*+]|\d{1,4}[.)])[ \t]+(?:\[(.?)\](?!\S))?")
+_ITEM = re.compile(r"([ \t]*)(?:[-*+]|\d{1,4}[.)])[ \t]+(?:\[ ?(.??) ?\](?!\S))?")
+_UNDERLINED = r"(?m)^([^\W\d].{0,100})\n(={3,}|-{3,})[ \t]*$"
+_NO_QUESTION = r"(?i)\W*(?:none|n/a|nothing|no (?:open )?questions?)\b[^?]*$"
 CRITERION = r"(?i)\bAC[- ]?(\d{1,4})\b"
 
 
@@ -49,6 +51,7 @@ def parts_of(markdown: str) -> list[Part]:
     """Comments are left out, and nothing in a code block is a heading or an item."""
     parts, fence, item = [Part("", 0, 1)], "", None
     visible = re.sub(r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)", lambda found: "\n" * found[0].count("\n"), markdown)
+    visible = re.sub(_UNDERLINED, lambda found: f"{'#' if found[2][0] == '=' else '##'} {found[1]}\n", visible)
     for number, line in enumerate(visible.split("\n"), 1):
         words = line.strip()
         if fence or words.startswith(("```", "~~~")):
@@ -85,17 +88,23 @@ def spec_in(markdown: str) -> Spec:
     )
     stated: dict[str, str] = {}
     repeated = []
-    for position, item in enumerate((each for each in criteria.items if not each.is_nested), 1):
-        named = re.match(CRITERION, item.text.lstrip("*("))
+    ids = [re.match(CRITERION, each.text.lstrip("*(")) for each in criteria.items]
+    for at, (item, named) in enumerate(zip(criteria.items, ids, strict=True)):
+        heads_a_group = any(ids[at + 1 : at + 2]) and criteria.items[at + 1].is_nested
+        if not named and (item.is_nested or heads_a_group):
+            continue
+        position = len(stated) + 1
         key = f"AC{int(named[1]) if named else position}"
         repeated += [key] * (key in stated)
         stated[key] = item.text.lstrip("*(")[named.end() :].lstrip("*):.- ") if named else item.text
     unanswered = [
         each.text
         for each in questions.items
-        if not each.is_nested and (each.box or "").lower() != "x" and each.text.lower().strip(". ") != "none"
+        if (each.box is not None or not each.is_nested)
+        and each.box not in ("x", "X")
+        and not re.match(_NO_QUESTION, each.text)
     ]
-    unanswered += [line for line in questions.lines if line.endswith("?") and not questions.items]
+    unanswered += [line for line in questions.lines if "?" in line and not questions.items]
     return Spec(
         " ".join(goal.lines), [path for each in scope.items for path in _paths(each)], stated, repeated, unanswered
     )
@@ -116,7 +125,7 @@ def _section(parts: list[Part], title: str) -> Part:
     whole, level = Part(title, 0, 1), 0
     for part in parts:
         name = part.title.lower().lstrip("0123456789. ")
-        if name.removeprefix("in ") in (title, f"{title}s"):
+        if re.match(rf"(?:in )?{title}s?(?:$|\s*[^\w\s]| and )", name):
             level = part.level
         elif part.level <= level or name.startswith(("out of", "non-", "not ")):
             level = 0

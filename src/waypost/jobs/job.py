@@ -87,6 +87,8 @@ class Approval(Record):
     """The diff: each changed path, with its blob, or nothing if it is deleted."""
     since: str = ""
     """The commit that the diff counted from."""
+    patches: list[str] = []
+    """A hash of each file's changed lines, which holds when the base changes other lines."""
 
 
 class Job(Record):

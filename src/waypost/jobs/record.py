@@ -44,7 +44,7 @@ def parse_record(text: str, path: str) -> Job:
         texts += [
             text
             for each in job.approvals
-            for text in (each.loop, each.since, *each.hashes.values(), *each.files.values())
+            for text in (each.loop, each.since, *each.patches, *each.hashes.values(), *each.files.values())
         ]
         if not all(isinstance(each, str) for each in texts):
             raise TypeError

@@ -68,7 +68,13 @@ class Jobs:
         for name, worktree, its_branch, has_ended in db.rows(self._db, query, not live):
             is_ours = (its_branch == branch, worktree == project.worktree)
             has_folder = any(is_ours) and os.path.isdir(os.path.join(project.root, JOBS, name))
-            ranked += [(has_ended, not is_ours[0], name)] * (sum(is_ours) + has_folder >= 2)
+            if sum(is_ours) + has_folder >= 2:
+                ranked.append((has_ended, not is_ours[0], name, its_branch))
+        if ranked and min(ranked)[:2] == (1, True):  # a merge brings an ended job's folder to every branch
+            from waypost.base.git import lineage
+
+            renamed = lineage(project, branch).former_names
+            ranked = [each for each in ranked if each[3] in renamed]
         return self.named(min(ranked, key=lambda each: each[:2])[2]) if ranked else None
 
     def live(self) -> list[Job]:

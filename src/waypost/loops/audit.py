@@ -37,9 +37,13 @@ def audit(project: Project, diff: Diff, base: str) -> tuple[list[Finding], list[
             jobs.append(parse_record(_text(project, diff, path), path))
         except Refused as error:
             findings.append(Finding(path, 1, _RULE, CRITICAL, str(error)))
-    for job in (each for each in jobs if each.state == CANCELLED and source):
-        findings.append(_about(job, f"the job {job.name} was cancelled, so nothing is asked of it", IMPORTANT))
-    jobs = [job for job in jobs if job.state != CANCELLED]
+    cancelled, jobs = ([job for job in jobs if (job.state == CANCELLED) == which] for which in (True, False))
+    for job in cancelled if source and not jobs else ():
+        by_a_person = any(each.get("by") == "person" for each in job.history[-1:])
+        said = "a person" if by_a_person else "an agent, and its changes are still here. A person may delete its folder"
+        findings.append(
+            _about(job, f"the job {job.name} was cancelled by {said}", IMPORTANT if by_a_person else CRITICAL)
+        )
     if is_demanded and source and not jobs:
         findings.append(
             Finding(source[0], 1, _RULE, CRITICAL, "this project needs an approved plan, and no job is here")
@@ -51,7 +55,7 @@ def audit(project: Project, diff: Diff, base: str) -> tuple[list[Finding], list[
         definitions.pin_to(job)
         findings += _unapproved(project, diff, job, is_demanded=is_demanded, has_source=bool(source))
         findings += _failing(project, job, diff.old, list(files)) if source else []
-    findings += _unseen(project, jobs, files, diff.old)
+    findings += _unseen(project, jobs, files, diff)
     is_dirty = diff.new == "HEAD" and any(map(is_work, ask_uncommitted(project)()))
     return findings, ["the validators saw the working tree, which differs from HEAD"] * is_dirty
 
@@ -84,13 +88,13 @@ def _unapproved(project: Project, diff: Diff, job: Job, *, is_demanded: bool, ha
         yield Finding(f"{job.folder}/{DOCUMENTS[lapse.artefact]}", 1, _RULE, CRITICAL, f"lapsed: {lapse.cause}")
 
 
-def _unseen(project: Project, jobs: list[Job], files: dict[str, str], since: str) -> list[Finding]:
+def _unseen(project: Project, jobs: list[Job], files: dict[str, str], diff: Diff) -> list[Finding]:
     """The latest approval has seen the whole branch, the work of earlier jobs included."""
     approvals = [(each, job) for job in jobs if (each := latest_approvals(job).get("diff"))]
     if not approvals:
         return []
     approval, job = max(approvals, key=lambda each: str(each[0].at))
-    paths = unapproved(project, approval, files, since)
+    paths = unapproved(project, approval, files, diff.old, committed=diff.new == "HEAD")
     return [_about(job, f"lapsed: {named(paths)} changed after the diff was approved")] * bool(paths)
 
 

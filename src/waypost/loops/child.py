@@ -47,6 +47,8 @@ def _loaded(validator: Validator, root: Path) -> ModuleType:
     linecache.cache[validator.file] = (0, None, validator.source.splitlines(keepends=True), validator.file)
     module = sys.modules["validator"] = ModuleType("validator")
     module.__file__ = str(root / validator.file)
+    sys.path.append(os.path.dirname(module.__file__))  # last, so that its neighbours cannot stand in for a library
+    sys.dont_write_bytecode = True
     exec(compile(validator.source, validator.file, "exec", dont_inherit=True), vars(module))
     return module
 

@@ -13,6 +13,7 @@ from waypost.base.git import git
 from waypost.base.project import Project
 from waypost.base.redact import printable, sanitize
 from waypost.jobs.approvals import Artefacts, fingerprint
+from waypost.jobs.changes import patch_hashes
 from waypost.jobs.job import DOCUMENTS, RUNNING, WAITING, Approval, Job
 from waypost.jobs.record import note_event
 from waypost.jobs.store import Jobs
@@ -27,20 +28,19 @@ def approve(project: Project, caller: Caller, seen: str) -> Status:
     """What is approved has always passed the validators as it stands, so they may have to run again first."""
     with Jobs(project) as jobs:
         job, hashes = _at_gate(jobs, seen)
-        is_unread = job.state == WAITING and hashes != job.offered and not seen and not job.worker
         if job.state == WAITING and hashes == job.offered:
             return _pass(jobs, job, caller)
         validate(jobs, job)
     job = wait_for(jobs, job, inf)
     if job.state != WAITING:
         return status_of(jobs, job, is_news=True)
-    if is_unread:
+    if not seen:
         raise Refused(
-            f"the {' or '.join(hashes)} changed while it waited. It still validates; read it, then approve again."
+            f"the {' or '.join(hashes)} changed since it reached this gate. It validates; read it, then approve again."
         )
     with jobs:
         job, now = _at_gate(jobs, "")
-        if job.state != WAITING or now != job.offered or (seen and now != hashes):
+        if job.state != WAITING or now != job.offered or now != hashes:
             raise Refused("it changed again while the validators ran. See `waypost loop status`.")
         return _pass(jobs, job, caller)
 
@@ -105,8 +105,9 @@ def _pass(jobs: Jobs, job: Job, caller: Caller) -> Status:
     approval = Approval(job.loop, _name_of(project), caller.presence, stamp(time.time()), job.offered)
     if "diff" in job.offered:
         for earlier in job.approvals:
-            earlier.files = {}
+            earlier.files, earlier.patches = {}, []
         approval.files, approval.since = artefacts.files(), artefacts.since
+        approval.patches = patch_hashes(project, artefacts.since)
     if "plan" in job.offered:
         job.owed = []
     job.approvals.append(approval)

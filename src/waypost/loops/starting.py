@@ -30,6 +30,8 @@ def start(project: Project, caller: Caller, loop: str, title: str, name: str, ba
     definitions, loop, title = Definitions(project), spelt(loop), one_line(sanitize(title, 200), 200)
     if name and not re.fullmatch(r"\w[\w-]{0,80}", name):
         raise Refused(f"{name[:80]!r} cannot name a job. Use letters, digits and hyphens.")
+    if base and not caller.is_person:
+        raise Refused("the base decides what a gate shows, so only a person may choose it. Leave --base out.")
     with Jobs(project) as jobs:
         current = jobs.named(name.lower()) or jobs.here()
         is_meant = current is not None and _is_meant(current, title, name.lower())
@@ -47,7 +49,7 @@ def start(project: Project, caller: Caller, loop: str, title: str, name: str, ba
             job = current
         else:
             job = _new_job(jobs, caller, loop, title, name.lower())
-        if not job.loops or (base and caller.is_person):
+        if not job.loops or base:
             job.base, job.base_commit = base_for(project, base)
         _pin(job, definitions, caller)
         if not caller.is_person:

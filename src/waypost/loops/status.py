@@ -132,6 +132,10 @@ def _next_step(job: Job, status: Status, lapse: Lapse | None) -> str:
         return "`waypost loop status --wait 25` gives the result. Change no code until then."
     if job.is_exhausted:
         return f"Stop, and tell the user. Only a person's {_ADVANCE} lets it go on."
+    if lapse and job.state == DONE:
+        return (
+            f"If that is part of this job, {_ADVANCE} takes it back to the gate of {lapse.loop}. If not, start another."
+        )
     if lapse:
         return f"Undo that change, or run {_ADVANCE} to take it back to the gate of {lapse.loop}."
     if status.gate and status.gate.fingerprint != fingerprint(job, job.offered):

@@ -12,7 +12,9 @@ from threading import Thread
 
 from waypost.base.errors import Refused
 from waypost.base.faults import log_fault
+from waypost.base.git import git
 from waypost.base.project import Project
+from waypost.base.syntax import ending_of
 from waypost.code.roles import is_code
 from waypost.jobs.approvals import Artefacts, differing, named
 from waypost.jobs.job import DOCUMENTS, FAILED, Job, Verdict
@@ -21,6 +23,7 @@ from waypost.loops.transitions import conclude, save
 from waypost.loops.validating import verdict_of
 
 _HEARTBEAT = 0.5
+_DATA = ("json", "yaml", "yml", "toml", "ini", "csv", "sql", "css")
 
 
 def main(name: str, worker: str) -> None:
@@ -50,7 +53,8 @@ def _validate(jobs: Jobs, name: str, worker: str) -> None:
     with jobs:
         if (latest := jobs.named(name)) and latest.worker == worker:
             if moved := _changed_meanwhile(project, job, hashes, before.files()):
-                job.worker, job.note = "", f"{named(moved)} changed while the validators ran, so they must run again."
+                advice = "They must run again; git should ignore what they write."
+                job.worker, job.note = "", f"{named(moved)} changed while the validators ran. {advice}"
                 jobs.save(job)
             else:
                 conclude(project, job, verdicts)
@@ -58,9 +62,11 @@ def _validate(jobs: Jobs, name: str, worker: str) -> None:
 
 
 def _changed_meanwhile(project: Project, job: Job, hashes: dict[str, str], files: dict[str, str]) -> list[str]:
-    """Tests leave reports and caches behind, so only code and the job's documents count."""
+    """Tests leave reports and caches behind, so of untracked files only code, and data that was there, count."""
     now = Artefacts(project, job)
-    code = [path for path in differing(files, now.files()) if is_code(path)]
+    paths = differing(files, now.files())
+    tracked = set(git(project, "ls-files", "-z").split("\0") if paths else ())
+    code = [path for path in paths if path in tracked or is_code(path) or (path in files and ending_of(path) in _DATA)]
     return [file for artefact, file in DOCUMENTS.items() if now.hash(artefact) != hashes[artefact]] + code
 
 

@@ -19,7 +19,7 @@ def start(call: Call, name: str, title: Words = "", *, job: str = "", base: str 
         name: the loop; spec for a feature, plan for a hotfix
         title: what the job is for
         job: its folder's name in .waypost/jobs/, to take up one that exists
-        base: the branch that it will be merged into, if not the default one
+        base: the branch that it will be merged into, if not the default one; for a person
 
     Example: waypost loop start spec "Add tax to the cart total"
     """
