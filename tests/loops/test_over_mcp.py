@@ -157,5 +157,5 @@ def test_skills_are_prompts(connect):
 
     listed, prompt = anyio.run(story)
 
-    assert len(listed.prompts) == 33
+    assert len(listed.prompts) == 34
     assert prompt.messages[0].content.text.endswith("The request: Login is down")

@@ -49,12 +49,23 @@ def test_another_client_continues_after_a_kill(plain_repo, drive, first, second)
 @pytest.mark.parametrize("client", CLIENTS)
 def test_installing_waypost_after_the_crash_is_soon_enough(plain_repo, drive, client):
     plan = {"plan": [["Add the tax", "completed"], ["Fix the rounding", "in_progress"]]}
-    drive(plain_repo, client, REQUEST, [plan, *WORK], "--kill-after", str(len(WORK) + 1), "--kill-delay", "0.7")
+    rule = "We never round twice, because it loses cents."
+    drive(
+        plain_repo,
+        client,
+        f"{REQUEST}. {rule}",
+        [plan, *WORK],
+        "--kill-after",
+        str(len(WORK) + 1),
+        "--kill-delay",
+        "0.7",
+    )
 
     brief = plain_repo.run("resume")
 
     assert_holds_the_task(brief)
     assert "[>] Fix the rounding" in brief
+    assert [each["text"] for each in plain_repo.json("mine", "chats")["results"]] == [rule]
 
 
 @pytest.mark.parametrize("client", ["claude", "codex"])

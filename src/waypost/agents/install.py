@@ -15,6 +15,7 @@ from waypost.agents.parts import Block, Part
 from waypost.agents.receipts import Receipts
 from waypost.agents.stack import detect
 from waypost.base import config
+from waypost.base.caller import Caller
 from waypost.base.errors import Refused, unknown
 from waypost.base.files import MEGABYTE, remove, write_in_project
 from waypost.base.project import FOLDER, Project
@@ -23,7 +24,7 @@ from waypost.base.result import Listing, Result
 from waypost.clients.events import title_of
 from waypost.handoff.brief import STATUS_FILE
 
-_IGNORED = Block(f"{FOLDER}/.gitignore", "keeps local state out of git", "/cache/\n/spool/\n/status.md")
+_IGNORED = Block(f"{FOLDER}/.gitignore", "keeps local state out of git", "/cache/\n/spool/\n/inbox/\n/status.md")
 _LARGEST_FILE = 4 * MEGABYTE
 _ALIASES = {"claude-code": "claude", "gemini-cli": "gemini", "copilot-cli": "copilot"}
 
@@ -88,6 +89,8 @@ def init(project: Project, names: list[str] | None, uvx: str | None, *, dry_run:
                 _keep_receipt(receipts, draft, parts)
             _write(project, draft)
     steps = _next_steps(chosen, launch) if names != [] else []
+    if names != [] and not os.path.isdir(os.path.join(project.folder, "memory")):
+        steps.append("`waypost mine repo` proposes first memories from your rule files, comments and settings.")
     hooks = git_hooks.connect(project, launch, dry_run=dry_run) if chosen else []
     return Report([*map(_change, drafts), *(FileChange(*each) for each in hooks)], 0, warnings, dry_run, stack, steps)
 
@@ -127,6 +130,15 @@ def install_skills(project: Project, names: list[str], agents: list[str]) -> Rep
     folders = [skill_files.CLAUDE_FOLDER if name == "claude" else skill_files.SHARED_FOLDER for name in clients]
     changes = skill_files.install(project, chosen, folders or [skill_files.SHARED_FOLDER])
     return Report([FileChange(*each) for each in changes], 0, faults)
+
+
+def mine_after_commits(project: Project, caller: Caller, switch: str) -> Report:
+    if not caller.is_person:
+        raise Refused("only a person may change git's hooks. Ask the user to run this at a terminal.")
+    if switch.lower() not in ("on", "off") or not project.git_dir:
+        raise Refused("--auto takes on or off, in a git repository.")
+    launch = launcher(_checked_source(config.load(project)["agents.uvx"])) if switch.lower() == "on" else None
+    return Report([FileChange(*each) for each in git_hooks.connect(project, launch, dry_run=False, only="post-commit")])
 
 
 def exact_text(project: Project, file: str) -> str | None:

@@ -49,6 +49,12 @@ def redetect(project: Project) -> Result:
     return Listing([Setting(key, value) for key, value in config.load(project).items() if key in found], 0, warnings)
 
 
+def choose_ollama(project: Project, model: str) -> Result:
+    from waypost.capture.models import set_up_ollama
+
+    return Listing([Setting(key, value) for key, value in set_up_ollama(project, model).items() if value])
+
+
 def _value(key: str, typed: str) -> object:
     default = config.DEFAULTS[key]
     if isinstance(default, list):

@@ -16,7 +16,7 @@ from waypost.base.result import Listing, Result
 from waypost.cli.arguments import parse
 from waypost.cli.progress import ProgressBar
 from waypost.operations.spec import Call, Operation
-from waypost.operations.table import NAMES, load
+from waypost.operations.table import AREAS, NAMES, load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def _dispatch(words: list[str]) -> int:
     operation = load(name)
     arguments = parse(name, operation, words[len(name.split()) :])
     as_json, agreed = arguments.pop("json"), arguments.pop("yes", True)
-    progress = ProgressBar()
+    progress = ProgressBar("Reading" if name in AREAS["Capture"] else "Indexing")
     call = Call(command_line_caller(), os.getcwd(), progress.show)
     if not (agreed or as_json or arguments["dry_run"] or _confirmed(operation, call, arguments)):
         return _write("Nothing was changed.")

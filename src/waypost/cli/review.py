@@ -74,6 +74,8 @@ def _key() -> str | None:
 def _card(proposal: Proposal, position: str) -> Panel:
     lines = [_plain(proposal.text, "bold"), *[_plain(proposal.note, "italic")] * bool(proposal.note), Text()]
     lines += [_plain(f"for {', '.join(proposal.paths)}", "")] * bool(proposal.paths)
+    lines += [_plain(f"source: {proposal.source}", "")] * bool(proposal.source)
+    lines += [_plain(f"risk: {proposal.risk}", "bold yellow")] * bool(proposal.risk)
     lines += [_plain(each, "cyan") for each in proposal.evidence]
     lines += [_plain(each, "red" if each.startswith("contradicts") else "yellow") for each in proposal.similar]
     lines += [_plain(each, "dim") for each in proposal.reasons]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         "done",  # the task is finished; text is its summary
         "pick",  # the session took up the task in data
         "shown",  # Waypost put data["characters"] into an agent's context; text says what
+        "digest",  # stands for an old day's routine events
     ]
 
 TITLES = {
@@ -35,6 +36,7 @@ TITLES = {
     "copilot": "Copilot CLI",
     "opencode": "OpenCode",
     "cursor": "Cursor",
+    "vscode": "VS Code",
 }
 
 

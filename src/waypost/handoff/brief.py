@@ -32,6 +32,8 @@ class Brief(Result):
     files: list[Change] = []
     others: list[str] = []
     """The ids of the other open tasks on this branch."""
+    memories: list[str] = []
+    """The ids of those that it tells."""
 
     def render(self) -> str:
         return self.text or "No task is recorded on this branch yet."
@@ -58,10 +60,12 @@ def brief_of(
             parts = sections.of_task(task, changes, branch, own=own and chosen is not None)
     parts[1:1] = sections.of_job(project)
     touched = [change.path for change in changes.files[:_MOST_FILES]] + (task.read[::-1] if task else [])
-    parts += sections.of_knowledge(library, touched, f"{task.request} {task.goal}" if task else "")
+    knowledge, memories = sections.of_knowledge(library, touched, f"{task.request} {task.goal}" if task else "")
+    parts += knowledge
     parts += sections.of_other_tasks(others, None if tasks else _latest_elsewhere(board))
     still_open = [other.id for other in others if other.summary is None]
-    return Brief(fit(parts, LIMIT), task, changes.files, still_open)
+    text = fit(parts, LIMIT)
+    return Brief(text, task, changes.files, still_open, [key for line, key in memories.items() if line in text])
 
 
 def publish(project: Project, brief: Brief) -> None:

@@ -19,6 +19,7 @@ from waypost.handoff.choosing import likeliest
 from waypost.handoff.opening import open_board
 from waypost.handoff.task import Task
 from waypost.journal.queue import record
+from waypost.memory.proposals import ASK_FOR_LESSONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Saved(Result):
 
     def render(self) -> str:
         verb = "Finished" if self.state == "done" else "Saved a checkpoint for"
-        return f"{verb} task {self.task}: {one_line(self.title, 100)}"
+        return f"{verb} task {self.task}: {one_line(self.title, 100)}" + f"\n{ASK_FOR_LESSONS}" * (self.state == "done")
 
 
 def resume(project: Project, caller: Caller, name: str | None) -> Brief:

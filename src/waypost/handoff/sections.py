@@ -58,7 +58,8 @@ def looks_finished(task: Task) -> Section:
     return Section("Waypost: the last task here looks finished.", [line], 300)
 
 
-def of_knowledge(library: Library, paths: list[str], request: str) -> list[Section]:
+def of_knowledge(library: Library, paths: list[str], request: str) -> tuple[list[Section], dict[str, str]]:
+    """Also the id of each memory, by its line."""
     guardrails, memories = library.bearing_on(paths, with_unscoped_guardrails=True)
     kinds, known = helpful_kinds(request), {each.id for each in guardrails.memories + memories.memories}
     memories.memories.sort(key=lambda each: each.kind not in kinds)
@@ -69,6 +70,11 @@ def of_knowledge(library: Library, paths: list[str], request: str) -> list[Secti
     rules = [page.text for page in pages if page.name == "rules" and page.text]
     listed = [f"- {page.name}: {page.summary}" for page in pages if page.name != "rules"]
     broken = [one_line(warning, 150) for warning in library.warnings()]
+    ids = {
+        line: each.id
+        for found in (guardrails, memories, matching)
+        for line, each in zip(found.lines, found.memories, strict=True)
+    }
     return [
         _memories("Guardrails:", guardrails, 300, "waypost memory list --kind guardrail", claim=5),
         _memories("Known about these files:", memories, 420, "waypost recall --path FILE", claim=0),
@@ -77,7 +83,7 @@ def of_knowledge(library: Library, paths: list[str], request: str) -> list[Secti
         Section("Rules (.waypost/pages/rules.md):", rules, 250, "waypost page rules", claim=2),
         Section("Pages (waypost page NAME):", listed, 150, "waypost page", claim=1),
         Section("Unreadable, so left out:", broken, 170, "waypost doctor"),
-    ]
+    ], ids
 
 
 def of_other_tasks(others: list[Task], elsewhere: Task | None) -> list[Section]:

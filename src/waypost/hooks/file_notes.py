@@ -57,6 +57,7 @@ def _untold(title: str, found: Found, markers: Markers, rest: str, claim: int) -
     # What does not fit stays untold, so that it can come with the next file that it applies to.
     shown = section.render(_LIMIT // 2 if claim else section.share)
     section.items = [line for line, name in untold.items() if line not in shown or markers.claim(name)]
+    markers.volunteered += [each.id for each in found.memories if _line(each) in shown and _line(each) in section.items]
     return section
 
 

@@ -8,10 +8,14 @@ from zlib import crc32
 from waypost.base.files import names_in, remove, tail, write_atomically
 from waypost.base.project import Project
 
+HAS_MEMORIES = "has memories"
+
 
 class Markers:
     def __init__(self, project: Project, listener: str) -> None:
         self._folder = os.path.join(project.cache, "sessions", _file_name(listener))
+        self.volunteered: list[str] = []
+        """The memories that this process has told."""
 
     def has(self, name: str) -> bool:
         return os.path.exists(self._path(name))

@@ -10,7 +10,7 @@ from waypost.base.project import Project
 from waypost.clients.events import Event
 from waypost.clients.gauges import context_use
 from waypost.clients.payloads import Hook, event_of
-from waypost.hooks.markers import Markers
+from waypost.hooks.markers import HAS_MEMORIES, Markers
 from waypost.journal.digest import has_failed
 from waypost.journal.queue import queue_of, record, record_shown
 from waypost.memory.scope_table import edition_covering
@@ -29,19 +29,22 @@ def respond(project: Project, hook: Hook) -> str:
     event = event_of(hook)
     if event is None:
         return ""
+    markers = Markers(project, hook.listener)
     if event.kind in ("start", "prompt"):
         from waypost.hooks import turns
 
-        told = turns.begin(project, hook, event)
+        told = turns.begin(project, hook, event, markers)
     else:
         record(project, event, hook.cwd)
-        told = _after_tool(project, hook, event) if hook.takes_context() else {}
+        told = _after_tool(project, hook, event, markers) if hook.takes_context() else {}
         _keep_up(project, hook, event)
     if hook.takes_context():
         told["nudge"] = _nudge(project, hook, compacted="brief after compaction" in told)
     for what, text in told.items():
         if text:
-            record_shown(project, what, text, hook.client, hook.session)
+            record_shown(project, what, text, hook.client, hook.session, markers.volunteered)
+    if markers.volunteered:
+        markers.claim(HAS_MEMORIES)
     return "\n\n".join(filter(None, told.values()))
 
 
@@ -66,12 +69,12 @@ def note_objection(project: Project, hook: Hook, objection: Objection) -> None:
     record(project, stopped, hook.cwd)
 
 
-def _after_tool(project: Project, hook: Hook, event: Event) -> dict[str, str]:
-    markers, told = Markers(project, hook.listener), {}
+def _after_tool(project: Project, hook: Hook, event: Event, markers: Markers) -> dict[str, str]:
+    told = {}
     if _was_compacted(hook, markers):
         from waypost.hooks import turns
 
-        told = turns.after_compaction(project, hook)
+        told = turns.after_compaction(project, hook, markers)
     editions = {path: edition_covering(project, path) for path in event.paths}
     fresh = {path: f"told {edition} {_version(project, path)} {path}" for path, edition in editions.items() if edition}
     if paths := [path for path, marker in fresh.items() if not markers.has(marker)]:

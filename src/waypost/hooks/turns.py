@@ -11,17 +11,16 @@ from waypost.handoff.brief import Brief, brief_of, publish
 from waypost.handoff.choosing import continued_by
 from waypost.handoff.opening import open_board
 from waypost.hooks.file_notes import notes_for
-from waypost.hooks.markers import Markers
+from waypost.hooks.markers import HAS_MEMORIES, Markers
 from waypost.journal.queue import record
 
 
-def begin(project: Project, hook: Hook, event: Event) -> dict[str, str]:
+def begin(project: Project, hook: Hook, event: Event, markers: Markers) -> dict[str, str]:
     """Record a session's start or a prompt. Returns the texts to tell the agent, by what they are."""
-    markers = Markers(project, hook.listener)
     if event.kind == "start":
         record(project, event, hook.cwd)
         if event.text == "compact":
-            return after_compaction(project, hook)
+            return after_compaction(project, hook, markers)
         # A resumed session may have run before hooks were installed, so its own transcript counts too.
         board = open_board(project, transcripts=True, skip="" if event.text == "resume" else hook.session)
         own = board.task_of(hook.session) if event.text != "clear" else None
@@ -35,8 +34,7 @@ def begin(project: Project, hook: Hook, event: Event) -> dict[str, str]:
     return told
 
 
-def after_compaction(project: Project, hook: Hook) -> dict[str, str]:
-    markers = Markers(project, hook.listener)
+def after_compaction(project: Project, hook: Hook, markers: Markers) -> dict[str, str]:
     markers.clear("told")
     board = open_board(project)
     brief = brief_of(board, board.task_of(hook.session), own=True)
@@ -49,6 +47,10 @@ def publish_status(project: Project, hook: Hook) -> None:
     task = board.task_of(hook.session)
     matters = task and task.summary is None and not task.is_only_a_question()
     publish(project, brief_of(board, task if matters else None, thorough=hook.moment == "prompt"))
+    if hook.moment == "stop" and Markers(project, hook.listener).has(HAS_MEMORIES) and not board.journal.in_memory:
+        from waypost.capture.feedback import review_session
+
+        review_session(board.journal, hook.session)
 
 
 def _on_prompt(project: Project, hook: Hook, event: Event, markers: Markers) -> dict[str, str]:
@@ -56,7 +58,7 @@ def _on_prompt(project: Project, hook: Hook, event: Event, markers: Markers) -> 
     if not hook.takes_context():
         return {}
     if markers.take("compacted"):
-        return after_compaction(project, hook)
+        return after_compaction(project, hook, markers)
     if prompts.continuation(event.text) is None and not prompts.agrees(event.text):
         return {"task notes": notes_for(project, event.text, markers)}
     board = open_board(project, transcripts=True, skip=hook.session)
@@ -68,4 +70,7 @@ def _on_prompt(project: Project, hook: Hook, event: Event, markers: Markers) -> 
 
 def _once(brief: Brief, markers: Markers) -> dict[str, str]:
     state = f"{brief.task.id} {brief.task.updated} {bool(brief.files)}" if brief.task else "no task"
-    return {"brief": brief.text} if brief.text and markers.claim(f"told brief {state}") else {}
+    if not (brief.text and markers.claim(f"told brief {state}")):
+        return {}
+    markers.volunteered += brief.memories
+    return {"brief": brief.text}

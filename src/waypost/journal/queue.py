@@ -26,6 +26,10 @@ def record(project: Project, event: Event, cwd: str = "") -> None:
     queue_of(project).put(f"{now:020}-{os.urandom(4).hex()}", json.dumps(entry).encode())
 
 
-def record_shown(project: Project, what: str, text: str, client: str, session: str) -> None:
-    """Note text that went into an agent's context, for `waypost tokens`."""
-    record(project, Event("shown", what, data={"characters": len(text)}, client=client, session=session))
+def record_shown(
+    project: Project, what: str, text: str, client: str, session: str, memories: list[str] | None = None
+) -> None:
+    """Note text that went into an agent's context, for `waypost tokens`, and the memories volunteered in it."""
+    data: dict[str, object] = {"characters": len(text)}
+    data |= {"memories": memories} if memories else {}
+    record(project, Event("shown", what, data=data, client=client, session=session))

@@ -39,6 +39,7 @@ MIGRATIONS = (
     CREATE INDEX tasks_by_time ON tasks (worktree, updated);
     CREATE TABLE marks (name TEXT PRIMARY KEY, value NOT NULL);
     """,
+    "CREATE INDEX events_by_session ON events (session, at)",
 )
 _COLUMNS = ("at", "kind", "client", "session", "worktree")
 _PATIENCE = 1.0
@@ -74,6 +75,19 @@ class Journal:
             (number, Event(**dict(zip(_COLUMNS, columns, strict=True)), **json.loads(rest)))
             for number, rest, *columns in found
         ]
+
+    def merge(self, numbers: list[int], merged: Event) -> None:
+        """Put one event in the place of several. It keeps the last one's id, so no task takes it for news."""
+        listed, rest = json.dumps(numbers), json.dumps({"text": merged.text})
+        with self.db:
+            self.db.execute("DELETE FROM event_words WHERE rowid IN (SELECT value FROM json_each(?))", (listed,))
+            self.db.execute(
+                "DELETE FROM events WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(numbers[:-1]),)
+            )
+            self.db.execute("UPDATE events SET kind = ?, rest = ? WHERE id = ?", (merged.kind, rest, numbers[-1]))
+            self.db.execute(
+                "INSERT INTO event_words (rowid, words) VALUES (?, ?)", (numbers[-1], searchable(merged.text))
+            )
 
     def mark(self, name: str) -> Any:
         return db.value(self.db, "SELECT value FROM marks WHERE name = ?", name) or 0

@@ -105,6 +105,7 @@ def _noted(project: Project, job: Job, depth: str) -> Iterator[tuple[str, str, s
 
 
 def _outdated(project: Project) -> Iterator[str]:
+    from waypost.code.sources import read_source
     from waypost.memory.library import Library
     from waypost.memory.mentions import dead_mentions
     from waypost.memory.verdict import DOUBTFUL
@@ -113,4 +114,5 @@ def _outdated(project: Project) -> Iterator[str]:
     for memory in verify(project, (), deep=False, force=False, quiet=False).results:
         if memory.status in DOUBTFUL:
             yield f"memory {memory.id} {memory.as_fact(200)}"
-    yield from (each.render() for each in dead_mentions(project, [page.file for page in Library(project).pages()]))
+    pages = {page.file: read_source(project.root, page.file).text for page in Library(project).pages()}
+    yield from (each.render() for each in dead_mentions(project, pages))

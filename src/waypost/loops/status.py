@@ -106,6 +106,10 @@ def status_of(jobs: Jobs, job: Job, artefacts: Artefacts | None = None, *, is_ne
         status.memories = job.memories * (job.step == 0 and job.passes == 1)
     if status.skill and not (is_news and job.passes > 1 and job.state != DONE):
         status.instructions = job.skills[status.skill]
+    if job.state == DONE and "update-memory" not in loop.skills:
+        from waypost.memory.proposals import ASK_FOR_LESSONS
+
+        status.notes.append(ASK_FOR_LESSONS)
     if job.state not in ENDED and (names := untrusted(project, main_line(job.loops, job.loop))):
         status.notes.append(f"Before {', '.join(names)} can run, a person has to run `waypost trust`.")
     status.next = _next_step(job, status, lapse)

@@ -1,4 +1,4 @@
-"""The skills as MCP prompts."""
+"""MCP prompts: the skills, and one that has the agent extract memories."""
 
 from __future__ import annotations
 
@@ -7,9 +7,13 @@ import os
 import mcp_types as types
 from mcp.shared.exceptions import MCPError
 
+from waypost.base.caller import Caller
 from waypost.base.errors import Refused
 from waypost.base.project import Project
+from waypost.operations.spec import Call
+from waypost.operations.table import load
 
+_EXTRACTION = "extract-memories"
 _REQUEST = types.PromptArgument(name="request", description="What to use it on", required=False)
 
 
@@ -18,21 +22,25 @@ def list_prompts(cwd: str) -> types.ListPromptsResult:
 
     skills, _ = Skills(_project(cwd)).readable()
     listed = [types.Prompt(name=each.name, description=each.description, arguments=[_REQUEST]) for each in skills]
-    return types.ListPromptsResult(prompts=listed)
+    extraction = types.Prompt(
+        name=_EXTRACTION, description="Read mined passages, and hand in what is worth remembering."
+    )
+    return types.ListPromptsResult(prompts=[*listed, extraction])
 
 
 def get_prompt(cwd: str, name: str, arguments: dict[str, str]) -> types.GetPromptResult:
     from waypost.loops.skills import Skills
 
     try:
-        skill = Skills(_project(cwd)).get(name)
+        if name == _EXTRACTION:
+            text = load("mine passages").run(Call(Caller(False, "agent"), cwd), {}).render()
+        else:
+            text = Skills(_project(cwd)).get(name).text
     except Refused as error:
         raise MCPError(types.INVALID_PARAMS, str(error)) from None
     request = arguments.get(_REQUEST.name, "").strip()
-    content = types.TextContent(type="text", text=skill.text + f"\n\nThe request: {request}" * bool(request))
-    return types.GetPromptResult(
-        description=skill.description, messages=[types.PromptMessage(role="user", content=content)]
-    )
+    content = types.TextContent(type="text", text=text + f"\n\nThe request: {request}" * bool(request))
+    return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
 
 
 def _project(cwd: str) -> Project:

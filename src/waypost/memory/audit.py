@@ -11,6 +11,7 @@ from waypost.base.result import Listing, Result
 from waypost.memory.anchors.anchor import Anchor
 from waypost.memory.claim import Claim
 from waypost.memory.evidence import described
+from waypost.memory.helpfulness import Fared, fared
 from waypost.memory.judge import last_confirmed
 from waypost.memory.library import Library
 from waypost.memory.likeness import ALIKE, contradicts, overlap
@@ -31,6 +32,9 @@ class Detailed(Memory):
     anchors: list[Anchor]
     supersedes: list[str]
     superseded_by: str
+    source: str
+    fared: list[Fared]
+    """This version, then each earlier one."""
 
     def render(self) -> str:
         facts = {
@@ -39,12 +43,18 @@ class Detailed(Memory):
             "confidence": f"{self.confidence:.2f}{', pinned' * self.pinned}",
             "paths": ", ".join(self.paths),
             "author": f"{self.author} {self.created[:10]}".strip(),
+            "source": self.source,
             "confirmed": self.confirmed[:10],
             "supersedes": ", ".join(self.supersedes),
             "file": self.file,
         }
         lines = [f"{self.id}  [{f'{self.kind} {self.level}'.strip()}] {self.text}"]
         lines += [f"{name}: {value}" for name, value in facts.items() if value]
+        if any(each.told for each in self.fared):
+            lines += [
+                f"{f'before, as {each.id}' if at else 'this version'}: {each.render()}"
+                for at, each in enumerate(self.fared)
+            ]
         return "\n".join(
             [*lines, *map(described, self.evidence), *(f"rests on {each.render()}" for each in self.anchors)]
         )
@@ -76,7 +86,8 @@ def detailed(library: Library, key: str) -> Detailed:
     library.note_use(claim.id)
     memory, anchors = library.judged([(claim, file)])[0], [Anchor(**each) for each in claim.anchors]
     history = {"supersedes": [each.id for each, _ in older], "superseded_by": library.successor_of(claim.id)}
-    kept = {name: getattr(claim, name) for name in ("author", "created", "confirmed", "pinned", "evidence")}
+    kept = {name: getattr(claim, name) for name in ("author", "created", "confirmed", "pinned", "evidence", "source")}
+    kept["fared"] = [fared(library.project, each.id) for each in (claim, *(each for each, _ in older))]
     return Detailed(**vars(memory), **kept, **history, anchors=anchors)  # type: ignore[arg-type]
 
 

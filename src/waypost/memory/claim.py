@@ -34,6 +34,8 @@ class Claim(Record):
     level: str = ""
     author: str = ""
     """`person`, or the client of the agent that proposed it."""
+    source: str = ""
+    """Where it was mined from."""
     created: str = ""
     confirmed: str = ""
     pinned: bool = False
@@ -114,7 +116,7 @@ def parse_claim(markdown: str, name: str) -> Claim:
     for key in fields.keys() - {*Claim._fields, "format", "path"}:
         from difflib import get_close_matches
 
-        if meant := get_close_matches(key, Claim._fields, 1, 0.85):  # any other key is the writer's own
+        if meant := get_close_matches(key, {*Claim._fields} - {"source"}, 1, 0.85):  # any other key is the writer's own
             raise Refused(f"{name}: unknown key {key[:40]!r}. Did you mean '{meant[0]}'?")
     stated = {key: value.strip() for key, value in fields.items() if isinstance(value, str)}
     try:
@@ -124,6 +126,7 @@ def parse_claim(markdown: str, name: str) -> Claim:
     key = stated.get("id") or (file[:10] if re.match(r"[\da-f]{10}-", file) else file[:-3])
     paths = frontmatter.paths_in(fields, name)
     claim = Claim(key.lower(), kind, printable(text), paths, level, stated.get("author", ""))
+    claim.source = printable(stated.get("source", ""))
     try:
         claim.created, claim.confirmed = (_date(key, stated.get(key, "")) for key in ("created", "confirmed"))
         claim.evidence = [checked_evidence(each) for each in _entries(fields, "evidence")]

@@ -56,10 +56,33 @@ def edit(project: Project, caller: Caller, key: str, text: str, kind: str, paths
     return _propose(project, Draft(new.id, "add", new, "", caller.client))
 
 
+def restore(project: Project, caller: Caller, key: str) -> Kept:
+    """Bring an earlier version back as a new one: the version with this id, or else the one before it."""
+    library = Library(project)
+    current = wanted = library.stored(key)[0]
+    passed = {wanted.id}  # files that were edited by hand could supersede in a circle
+    while (successor := library.successor_of(current.id)) and successor not in passed:
+        current = library.stored(successor)[0]
+        passed.add(successor)
+    if current is wanted:
+        if len(lineage := library.lineage(current.id)) < 2:
+            raise Refused(f"{current.id} has no earlier version.")
+        wanted = lineage[1][0]
+    claim = new_claim(wanted.text, wanted.kind, wanted.paths, wanted.level, caller.client)
+    for name in ("evidence", "anchors", "earlier", "pinned", "source"):
+        setattr(claim, name, getattr(wanted, name))
+    claim.supersedes = current.id
+    return (
+        accept(project, [claim])[0]
+        if caller.is_person
+        else _propose(project, Draft(claim.id, "add", claim, "", caller.client))
+    )
+
+
 def inherit(new: Claim, old: Claim) -> None:
     """What a memory passes to the one that replaces it. A person attested only the words that they read."""
     new.evidence = [each for each in old.evidence if "attested" not in each or new.text == old.text]
-    new.pinned, new.supersedes = old.pinned, old.id
+    new.pinned, new.source, new.supersedes = old.pinned, old.source, old.id
 
 
 def carry_out(project: Project, action: str, key: str, note: str) -> Kept:

@@ -22,8 +22,14 @@ def terms_in(text: str) -> frozenset[str]:
 
 def overlap(one: str, other: str) -> float:
     """From 0 to 1. Numbers are left out, so that a claim with another number is still found."""
-    first, second = (frozenset(term for term in terms_in(each) if not term.isdigit()) for each in (one, other))
-    return len(first & second) / (len(first | second) or 1)
+    first, second = _words_in(one), _words_in(other)
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared or 1)
+
+
+@lru_cache(maxsize=4096)
+def _words_in(text: str) -> frozenset[str]:
+    return frozenset(term for term in terms_in(text) if not term.isdigit())
 
 
 def contradicts(one: str, other: str) -> bool:

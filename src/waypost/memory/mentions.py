@@ -8,18 +8,19 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from waypost.base.budget import one_line
-from waypost.base.git import about_files, git
+from waypost.base.git import about_files
 from waypost.base.jsonlines import as_object
-from waypost.base.project import Project
+from waypost.base.project import FOLDER, Project
 from waypost.base.redact import sanitize
 from waypost.base.result import Result
 from waypost.base.syntax import ending_of
-from waypost.code.roles import is_code
+from waypost.code.roles import is_code, role_of
 from waypost.code.sources import read_source
 from waypost.code.visible import visible_files
 
 PATH, SYMBOL, SCRIPT = "path", "symbol", "script"
 _SPANS = re.compile(r"`([^`\n]{2,200})`|\]\(([^)\s#]{2,200})[)#]")
+_BARE = re.compile(r"(?<![\w/:.-])(?:[\w.-]+/[\w./-]*\w|[a-z]\w*\.[a-z]+\b|\w+\(\)|[a-z]+_\w+)")
 _SCRIPTS = re.compile(r"(?:^|[;&|$] *)(?:(?:npm|pnpm|yarn|bun) run ([\w:.-]+)|(make|just) ([a-z][\w-]*))(?=$|\s)")
 _PATH = re.compile(r"[\w.@-]+(?:/[\w.@\[\]-]+)*/?")
 _SYMBOL = re.compile(r"(?:\w+(?:\.|::))*([A-Za-z_]\w*)(\(\))?")
@@ -30,7 +31,8 @@ _NOT_A_CLAIM_THAT_IT_EXISTS = re.compile(
 )
 _STAND_INS = re.compile(r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|xxx|path/to)(?![a-z])|\.\.\.")
 _DATA_ENDINGS = frozenset({"md", "json", "toml", "yaml", "yml", "ini", "cfg", "html", "css", "sql", "txt", "rst"})
-_NOT_PROSE = (":!*.md", ":!*.mdc", ":!*.mdx", ":!*.rst", ":!*.txt", ":!.cursorrules", ":!.waypost")
+_PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt", ".cursorrules", ".windsurfrules")
+_FEW_NAMES = 60
 
 
 class Mention(Result):
@@ -71,9 +73,9 @@ class Names:
             path for path in self._by_last_part.get(name.rpartition("/")[2], ()) if path.endswith(f"/{name}")
         )
 
-    def missing(self, named: list[tuple[str, str]], folder: str = "") -> list[tuple[str, str]]:
+    def missing(self, named: list[tuple[str, str]]) -> list[tuple[str, str]]:
         """Of pairs of a kind and a name."""
-        paths = [name for kind, name in named if kind == PATH and not self.paths_for(name, folder)]
+        paths = [name for kind, name in named if kind == PATH and not self.paths_for(name)]
         inside = [name for name in paths if self._project.relative(name) and self._may_be_ours(name)]
         asked = "".join(f"{name}\0{name.rstrip('/')}/\0" for name in inside)
         ignored = about_files(self._project, "check-ignore", "-z", "--stdin", stdin=asked)() if asked else []
@@ -95,12 +97,14 @@ class Names:
 
     def _words_among(self, names: list[str]) -> set[str]:
         """A name that the code so much as uses may be a library's, or be made at run time."""
-        if not names:
-            return set()
-        search = ("grep", "-IFohw", "--untracked", "-f", "-", "--", ".", *_NOT_PROSE)
-        if not self._project.git_dir:
-            return set(names)
-        return set(git(self._project, *search, stdin="\n".join(names)).split("\n")) | self._by_last_part.keys()
+        unfound = set(names) - self._by_last_part.keys()
+        for path in sorted(self.files if unfound else (), key=lambda path: (role_of(path), path)):
+            if unfound and not path.lower().endswith(_PROSE) and not path.startswith(f"{FOLDER}/"):
+                text = read_source(self._project.root, path).text
+                words = set(re.findall(r"\w+", text)) if len(unfound) > _FEW_NAMES else None
+                held = (name for name in unfound if (name in words if words and name.isidentifier() else name in text))
+                unfound -= {name for name in held if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)}
+        return set(names) - unfound
 
     def _has_script(self, runner: str, script: str) -> bool:
         files = {"make": ("Makefile", "makefile", "GNUmakefile"), "just": ("justfile", "Justfile", ".justfile")}
@@ -112,9 +116,11 @@ class Names:
         return not texts or any(re.search(rule, text) for text in texts)
 
 
-def names_in_prose(line: str, *, is_code_block: bool = False) -> Iterator[tuple[str, str]]:
-    """The kind and the name of each thing that a line quotes or links to."""
-    for span, link in [(line.strip(), "")] if is_code_block else _SPANS.findall(line):
+def names_in_prose(line: str, *, is_code_block: bool = False, is_bare_too: bool = False) -> Iterator[tuple[str, str]]:
+    """The kind and the name of each thing that a line quotes or links to. A model may leave the backticks out."""
+    spans = [(line.strip(), "")] if is_code_block else _SPANS.findall(line)
+    spans += [(word, "") for word in _BARE.findall(_SPANS.sub("", line))] if is_bare_too else []
+    for span, link in spans:
         for script, runner, target in _SCRIPTS.findall(span):
             yield SCRIPT, f"{runner} {target}" if runner else f"npm run {script}"
         name = re.sub(r"(?:::\w+|:\d+(?:-\d+)?)+$", "", span or link)
@@ -127,15 +133,17 @@ def names_in_prose(line: str, *, is_code_block: bool = False) -> Iterator[tuple[
             yield SYMBOL, symbol[1]
 
 
-def dead_mentions(project: Project, files: list[str], names: Names | None = None) -> list[Mention]:
-    names, dead = names or Names(project), []
-    for file in files:
-        found, is_code_block = [], False
-        for number, line in enumerate(read_source(project.root, file).text.split("\n"), 1):
+def dead_mentions(project: Project, texts: dict[str, str], names: Names | None = None) -> list[Mention]:
+    names, found = names or Names(project), []
+    for file, text in texts.items():
+        is_code_block = False
+        for number, line in enumerate(text.split("\n"), 1):
             is_code_block ^= line.lstrip().startswith("```")
             if is_code_block or not _NOT_A_CLAIM_THAT_IT_EXISTS.search(re.sub("`[^`]*`", "", line)):
-                named = dict.fromkeys(names_in_prose(line, is_code_block=is_code_block))
-                found += [Mention(file, number, *each, one_line(sanitize(line, 1000), 160)) for each in named]
-        missing = set(names.missing([(each.kind, each.name) for each in found], os.path.dirname(file)))
-        dead += [each for each in found if (each.kind, each.name) in missing]
-    return dead
+                found += [
+                    Mention(file, number, kind, name, one_line(sanitize(line, 1000), 160))
+                    for kind, name in dict.fromkeys(names_in_prose(line, is_code_block=is_code_block))
+                    if kind != PATH or not names.paths_for(name, os.path.dirname(file))
+                ]
+    missing = set(names.missing([(each.kind, each.name) for each in found]))
+    return [each for each in found if (each.kind, each.name) in missing]

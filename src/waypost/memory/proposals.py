@@ -13,7 +13,16 @@ from waypost.base.project import Project
 from waypost.base.record import Record, plain
 from waypost.memory.claim import Claim
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 FORMAT = 1
+BASE_SCORE = 0.4
+ASK_FOR_LESSONS = (
+    "If the user corrected you, or something failed for a reason that will last, hand it in: "
+    "`waypost propose TEXT`, or `waypost mine chats --excerpt TEXT`."
+)
 MOST_WAITING = 20_000
 _REJECTIONS_REMEMBERED = 500
 
@@ -28,6 +37,10 @@ class Draft(Record):
     author: str = ""
     at: float = 0
     worktree: str = ""
+    merits: list[list[Any]] = []
+    """For one that was mined, what raised and lowered its score: each a worth and a reason."""
+    risk: str = ""
+    """For a remedy to a mistake that recurs, what it changes: `wording`, `scope` or `blocking`."""
 
     @property
     def gist(self) -> str:

@@ -1,4 +1,4 @@
-"""Ranking memories for a query: by keywords and meaning, then by scope, use and trust."""
+"""Ranking memories for a query: by keywords and meaning, then by scope, use, trust and how each has fared."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from math import log1p
 from waypost.base import db
 from waypost.base.budget import clamp, counted
 from waypost.base.words import match_expression
+from waypost.memory.helpfulness import weights
 from waypost.memory.library import IN_ROWS, Library
 from waypost.memory.shown import Found
 from waypost.memory.verdict import RECHECK, REFUTED, STALE, UNVERIFIED, VERIFIED
@@ -50,7 +51,8 @@ def best_for(
     scores = {row: max(score, 0.01) * (_IN_SCOPE if row in scoped else 1) for row, score in relevance.items()}
     stored = library.at_rows(sorted(scores, key=scores.__getitem__, reverse=True)[: limit + _SPARE])
     judged = zip(stored, library.judged(stored.values()), strict=True)
-    ranked = sorted(judged, key=lambda each: -scores[each[0]] * _TRUST[each[1].status])[:limit]
+    fared = weights(library.project, [claim.id for claim, _ in stored.values()])
+    ranked = sorted(judged, key=lambda each: -scores[each[0]] * _TRUST[each[1].status] * fared[each[1].id])[:limit]
     return Found([memory for _, memory in ranked], len(scores) - len(ranked)), notes
 
 

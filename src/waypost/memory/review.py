@@ -16,7 +16,7 @@ from waypost.memory.evidence import described
 from waypost.memory.intake import Kept, accept, anchor
 from waypost.memory.library import Library
 from waypost.memory.likeness import ALIKE, contradicts, overlap
-from waypost.memory.proposals import Draft, Proposals
+from waypost.memory.proposals import BASE_SCORE, Draft, Proposals
 from waypost.memory.recovery import AUTHOR
 from waypost.memory.verdict import DOUBTFUL, STALE
 
@@ -45,6 +45,8 @@ class Proposal(Result):
     evidence: list[str]
     similar: list[str]
     """Memories that it replaces, repeats or contradicts."""
+    source: str = ""
+    risk: str = ""
     status: str = "proposed"
 
     def render(self) -> str:
@@ -52,7 +54,16 @@ class Proposal(Result):
         action = f"{self.action}: " * (self.action != "add")
         label = f"{self.id}  {self.score:.2f}  [{f'{self.kind} {self.level}'.strip()}, unreviewed, from {self.author}]"
         head = f"{label} {action}{one_line(self.text, 4000)}{where}"
-        details = [self.note, *(each for each in self.evidence if not each.startswith("anchor")), *self.similar]
+        evidence = (
+            each for each in self.evidence if not each.startswith(("anchor", "commit" if self.source else "anchor"))
+        )
+        details = [
+            self.risk and f"risk: {self.risk}",
+            self.source and f"source: {self.source}",
+            self.note,
+            *evidence,
+            *self.similar,
+        ]
         return "\n".join([head, *(f"    {each}" for each in details if each)])
 
 
@@ -113,12 +124,12 @@ class Queue:
             *self._merits(draft),
             *((worth, why.partition(" ")[0] + " a memory") for worth, why in similar if worth),
         ]
-        score = round(min(max(0.4 + sum(worth for worth, _ in points), 0), 1), 2)
+        score = round(min(max(BASE_SCORE + sum(worth for worth, _ in points), 0), 1), 2)
         evidence = [*map(described, claim.evidence), *(f"anchor: {Anchor(**each).render()}" for each in claim.anchors)]
         if (verdict := self._library.judge.verdict(claim)).status in DOUBTFUL:
             evidence += [f"{verdict.status}: {verdict.reason}"] * (verdict.reason != draft.note) + verdict.diff
         reasons = [f"{worth:+.2f} {why}" for worth, why in points]
-        about = (draft.action, draft.note, reasons, evidence, [why for _, why in similar])
+        about = (draft.action, draft.note, reasons, evidence, [why for _, why in similar], claim.source, draft.risk)
         return Proposal(draft.id, claim.text, claim.kind, claim.level, claim.paths, draft.author, score, *about)
 
     def _subject(self, draft: Draft) -> Claim | None:
@@ -138,12 +149,17 @@ class Queue:
         rejected = [each for each in self.proposals.rejected if each.action == "add"]
         nearest = max((overlap(claim.text, each.claim.text) for each in rejected), default=0)
         of_its_kind = sum(each.claim.kind == claim.kind and each.author == draft.author for each in rejected[-20:])
-        merits = (
+        as_written = [
             (0.2, "it says where it applies", claim.places),
             (0.15, "it can be checked", claim.anchors or claim.evidence),
             (0.15, "it gives a reason", any(cue in text for cue in _REASONS)),
             (0.1, "it is short enough to judge", 20 <= len(text) <= 300),
             (-0.2, "it sounds temporary or unsure", _PASSING.search(text)),
+        ]
+        # A miner has judged the words already, and nearly all that it finds has a path.
+        as_mined = [(worth, why, True) for worth, why in draft.merits]
+        merits = (
+            *(as_mined or as_written),
             (-0.35, f"it is already in doubt: {verdict.reason}", verdict.status in DOUBTFUL),
             (-round(0.6 * nearest, 2), "it is like one that was rejected", nearest >= _SOMEWHAT_ALIKE),
             (-0.1, f"this agent's {claim.kind}s are often rejected", of_its_kind >= 5),

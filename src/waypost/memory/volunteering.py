@@ -6,6 +6,7 @@ import re
 
 from waypost.base import db
 from waypost.memory.claim import Claim
+from waypost.memory.helpfulness import weights
 from waypost.memory.library import Library
 from waypost.memory.likeness import terms_in
 from waypost.memory.shown import Found
@@ -27,7 +28,7 @@ _TASKS = {
         "architecture decision failed-approach",
     ),
 }
-_COMMON = terms_in(
+COMMON_TERMS = terms_in(
     "add make change update new create implement write need want please let get set run work file code function "
     "also just now more some when then after before into out up one each them user data time way thing help look check"
 )
@@ -51,19 +52,22 @@ def volunteered(library: Library, text: str, *, least: float = _STRONG) -> Found
     claims = [each for each in library.claims_like(text, _CANDIDATES) if not each.refuted]
     total, kinds = library.count(), helpful_kinds(text)
     strengths = {each.id: _strength(library, each, text, total) + _fit(each, text, kinds) for each in claims}
-    strong = sorted((key for key in strengths if strengths[key] >= least), key=lambda key: -strengths[key])
+    fared = weights(library.project, [key for key in strengths if strengths[key] >= least])
+    strong = sorted(fared, key=lambda key: -strengths[key] * fared[key])
     return Found(library.judged(map(library.stored, strong[:_MOST])), len(strong[_MOST:]))
 
 
 def _fit(claim: Claim, text: str, kinds: list[str]) -> float:
     """A procedure is wanted when the task has most of the words of its title."""
-    title = terms_in(re.split(r"[:\n]", claim.text)[0]) - _COMMON if claim.kind == "procedure" else frozenset[str]()
+    title = (
+        terms_in(re.split(r"[:\n]", claim.text)[0]) - COMMON_TERMS if claim.kind == "procedure" else frozenset[str]()
+    )
     return _STRONG if title and len(title & terms_in(text)) > len(title) / 2 else 0.9 * (claim.kind in kinds)
 
 
 def _strength(library: Library, claim: Claim, text: str, total: int) -> float:
     """A point for each telling word in common, and two for a name or a file. A word in many memories tells less."""
-    shared = (terms_in(text) & terms_in(claim.text)) - _COMMON
+    shared = (terms_in(text) & terms_in(claim.text)) - COMMON_TERMS
     names = re.findall(
         r"\b(?:\w+_\w+|\w*[a-z][A-Z]\w+|[\w/-]+\.[a-z]{1,4})\b", f"{claim.text} {' '.join(claim.places)}"
     )

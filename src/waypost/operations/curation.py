@@ -71,6 +71,20 @@ def edit(call: Call, id: str, text: Words = "", *, kind: str = "", path: Sequenc
 
 
 @operation(callers=ANYONE)
+def restore(call: Call, id: str) -> Result:
+    """Bring back an earlier version of a memory.
+
+    Args:
+        id: that version's id, or the memory's own for the version before it
+
+    Example: waypost memory restore 3fa9c1
+    """
+    from waypost.memory.curation import restore
+
+    return changed(call, restore(call.project, call.caller, id))
+
+
+@operation(callers=ANYONE)
 def confirm(call: Call, id: str, why: Words = "") -> Result:
     """Say that a memory still holds, and anchor it to the code as it is now.
 

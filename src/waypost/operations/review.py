@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from waypost.base import config
 from waypost.base.budget import clamp
 from waypost.base.errors import Refused
 from waypost.base.result import Listing, Result
@@ -81,6 +82,10 @@ def trust(call: Call, id: Sequence[str] = (), *, base: str = "", revoke: bool = 
     from waypost.memory.trusting import change_trust, commands_in_memory
 
     users = {} if base and not id else commands_in_memory(call.project, id, with_refuted=revoke)
+    if config.load(call.project)["model.provider"] and not (id or base):
+        from waypost.capture.models import to_trust
+
+        users |= {each: ["the settings"] for each in to_trust(call.project)}
     for command, validators in ({} if id else validators_to_trust(call.project, base)).items():
         users.setdefault(command, []).extend(validators)
     return change_trust(call.project, users, revoke=revoke, dry_run=dry_run)

@@ -39,20 +39,25 @@ def init(
 
 
 @operation(callers=ANYONE)
-def config_(call: Call, key: str | None = None, value: str | None = None, *, detect: bool = False) -> Result:
+def config_(
+    call: Call, key: str | None = None, value: str | None = None, *, detect: bool = False, ollama: bool = False
+) -> Result:
     """Show the settings, change one, or detect the stack again.
 
     Args:
         key: one setting, such as journal.retention_days
         value: its new value; commas separate the items of a list
         detect: read the manifests again and update the stack, commands and port
+        ollama: choose a model for `mine --model` from the Ollama on this machine; KEY may name it
 
     Example: waypost config journal.retention_days 7
     """
     from waypost.agents import settings
 
-    if (detect or value is not None) and not call.caller.is_person:
+    if (detect or ollama or value is not None) and not call.caller.is_person:
         raise Refused("only a person may change settings. Ask the user to run this at a terminal.")
+    if ollama:
+        return settings.choose_ollama(call.project, key or "")
     return settings.redetect(call.project) if detect else settings.show_or_set(call.project, key, value)
 
 

@@ -39,7 +39,7 @@ class Call(Record):
     caller: Caller
     cwd: str
     progress: Callable[[int, int], None] | None = None
-    """Told how many files are done, and of how many, while the index is built."""
+    """Told how much of some long work is done, and of how much."""
     found: Project | None = None
 
     @property

@@ -1,0 +1,1 @@
+"""Finding what is worth remembering in code, history, reviews, chats, documents and the journal."""

@@ -1,0 +1,99 @@
+"""Comments that warn whoever would change the code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from waypost.capture import cues
+from waypost.capture.candidate import Candidate, merits_of
+from waypost.code.definitions import VALUES
+from waypost.code.outline import outline
+
+CUES = (
+    "do not", "don't", "must", "never", "warning", "important", "danger", "careful", "caution", "in sync", "if you",
+    "when you", "remember to", "also update", "also change", "should match", "intentional", "deliberate", "on purpose",
+    "workaround", "work around", "can't", "cannot", "order matters", "need to", "needs to", "has to", "have to",
+)  # fmt: skip
+"""A file without one of these is not opened."""
+
+_COMMENT = re.compile(r"[ \t]*(?:#+(?![\[!{]|include|define|if|else|endif|pragma)|//+!?|/\*+|\*(?!\w)|--(?= ))(.*)")
+_MARKED = re.compile(
+    r"\b(?:WARNING|IMPORTANT|CAUTION|DANGER|DO NOT|NEVER)\b|^(?i:warning|important|caution|careful)[:!,]"
+)
+_COUPLED = re.compile(
+    r"(?i)\b(?:(?:keep|kept|be|stay|remain)s? (?:\S+ ){0,4}in sync|also (?:be )?(?:update|change)d?|remember to"
+    r"|(?:if|when) you (?:change|add|update|modify|rename|remove)"
+    r"|(?:must|should|needs? to) (?:match|mirror|agree with) (?:\S+ ){0,5}\S*(?-i:\w[./_]\w|`))"
+)
+_HANDS_OFF = re.compile(
+    r"(?i)\b(?:(?:do not|don't|never|must not|cannot|can't) (?:be |just |simply )?(?:remove|change|reorder|rename|move"
+    r"|use|call|replace|delete|import|cache|log|upgrade|rely)d?|intentional(?:ly)?|deliberate(?:ly)?|on purpose"
+    r"|order matters|(?:must|needs? to|ha(?:s|ve) to) (?:\w+ ){1,3}(?:before|after|first|last)|work ?around)\b"
+)
+_NOT_A_WARNING = re.compile(
+    r"(?i)copyright|licen[cs]e|generated|@(?:param|returns?|throws)|:param|eslint-|@ts-|noqa|rubocop:|nolint|[;{}]$|```"
+)
+_LONGEST_BLOCK = 12
+
+
+def warnings_in(path: str, text: str) -> Iterator[Candidate]:
+    definitions = None
+    for first, last, comment in _blocks(text.split("\n")):
+        if len(comment.split()) < 5 or _NOT_A_WARNING.search(comment):
+            continue
+        is_coupled, is_hands_off, is_marked = (each.search(comment) for each in (_COUPLED, _HANDS_OFF, _MARKED))
+        if not (is_coupled or is_hands_off or is_marked):
+            continue
+        definitions = outline(path, text) if definitions is None else definitions
+        described = [each for each in definitions if each.first <= last + 1 and last < each.line <= last + 3]
+        around = [each for each in definitions if each.line <= first <= each.last and each.kind not in VALUES]
+        holder = next(iter(described + around[::-1]), None)
+        said = _warning_part(comment)
+        merits = merits_of(
+            (0.3, "it ties this code to something elsewhere", is_coupled and cues.is_specific(said)),
+            (0.1, "it warns against a change", is_hands_off),
+            (0.2, "it is marked as a warning", is_marked),
+            (0.09, "it gives a reason", cues.REASON.search(said)),
+            (0.09, "it says what would go wrong", cues.HARM.search(said)),
+            (0.05, "it names something in particular", cues.is_specific(said)),
+            (
+                -0.15,
+                "it means little away from its line",
+                not (holder or is_coupled or is_marked) and re.search(r"(?i)\b(?:this|these|here)\b", said),
+            ),
+        )
+        claim = f"In {f'`{holder.qualified}`' if holder else path}: {cues.as_sentence(said)}"
+        passage = "\n".join(text.split("\n")[max(first - 3, 0) : last + 8])
+        yield Candidate(
+            claim,
+            "invariant" if is_coupled else "gotcha",
+            f"{path}:{first}",
+            merits + cues.flaws_of(said),
+            [path],
+            passage,
+        )
+
+
+def _blocks(lines: list[str]) -> Iterator[tuple[int, int, str]]:
+    """Each paragraph of whole-line comments, with its first and last line."""
+    said: list[str] = []
+    for number, line in enumerate([*lines, ""], 1):
+        found = _COMMENT.match(line[:400])
+        if words := found[1].strip(" \t/*-=#:") if found else "":
+            said.append(words)
+        elif said:
+            if len(said) <= _LONGEST_BLOCK:
+                yield (
+                    number - len(said),
+                    number - 1,
+                    re.sub(r"</?(?:summary|remarks|para)>", "", " ".join(said)).strip(),
+                )
+            said = []
+
+
+def _warning_part(comment: str) -> str:
+    """A long comment is cut to the sentence that warns, with its neighbours."""
+    sentences = cues.sentences_in(re.sub(r"^(?i:note|nb|warning|important|hack|xxx)\W+", "", comment))
+    at = next((at for at, each in enumerate(sentences) if _COUPLED.search(each) or _HANDS_OFF.search(each)), 0)
+    return " ".join(sentences if len(comment) < 350 else sentences[max(at - 1, 0) : at + 2])

@@ -1,0 +1,110 @@
+"""Splitting a document into single claims."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+
+from waypost.base.record import Record
+from waypost.capture import cues
+from waypost.capture.candidate import Candidate, Merit, merits_of
+from waypost.memory.mentions import PATH, Names, names_in_prose
+
+_IMPERATIVE = re.compile(
+    r"(?i)(?:[^,:.]{0,80}[,:] )?(?:use|run|keep|put|write|add|name|place|store|return|call|follow|wrap|prefix|import"
+    r"|update|regenerate|treat|pass|mark|define|register|make sure|ensure|no)\b"
+)
+_TRAP = re.compile(r"(?i)\b(?:gotchas?|pitfalls?|warning|caution|careful|beware|caveats?|known issues?|silently)\b")
+_ABOUT_THE_READER = re.compile(
+    r"(?i)\b(?:you are an?|this (?:file|document|guide)|best practices|clean code|readab\w+|maintainab\w+|meaningful"
+    r"|descriptive|concise|as needed|when (?:appropriate|possible)|appropriate\w*|proper(?:ly)?)\b"
+)
+_STANDS_ALONE = re.compile(r"(?i)never|always|do not|don't|use|prefer|avoid|all|every|we")
+_MOST_PATHS, _LONGEST_LEAD = 3, 90
+
+
+class Paragraph(Record):
+    text: str
+    line: int
+    heading: str = ""
+    lead: str = ""
+    """The words that introduce its list."""
+
+
+def paragraphs_in(markdown: str) -> Iterator[Paragraph]:
+    """Also each item of a list. Tables and code are left out, apart from a short command that a colon announces."""
+    heading, leads, last = "", [], None
+    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(markdown)
+    for at, token in enumerate(tokens):
+        opener = tokens[at - 1].type
+        if token.type in ("bullet_list_open", "ordered_list_open"):
+            leads.append(last.text if last and opener == "paragraph_close" and last.text.endswith(":") else "")
+        elif token.type in ("bullet_list_close", "ordered_list_close"):
+            leads.pop()
+        elif token.type == "inline" and opener == "heading_open":
+            heading = _plain(token.content)
+        elif token.type == "inline" and opener == "paragraph_open" and token.map:
+            last = Paragraph(_plain(token.content), token.map[0] + 1, heading, "".join(leads[-1:]))
+            code = tokens[at + 2].content.strip() if tokens[at + 2 : at + 3] and tokens[at + 2].type == "fence" else ""
+            if last.text.endswith(":") and code and "\n" not in code and len(code) < 120:
+                last.text += f" `{code.removeprefix('$ ')}`"
+            yield last
+
+
+def claims_in(paragraph: Paragraph, source: str, names: Names, folder: str = "") -> Iterator[Candidate]:
+    for at, statement in enumerate(cues.statements_in(paragraph.text)):
+        if statement.endswith(":"):
+            continue
+        lead = cues.sentences_in(paragraph.lead)[-1] if paragraph.lead else ""
+        is_forbidding = cues.PROHIBITION.search(lead or paragraph.heading) and not cues.PROHIBITION.search(statement)
+        # Under "Never", an item says the opposite without its heading.
+        context = lead if lead and (len(lead) <= _LONGEST_LEAD or is_forbidding) else ""
+        context = context or f"{paragraph.heading}:" * bool(is_forbidding)
+        text = cues.as_sentence(f"{context} {statement}")
+        passage = "\n".join(filter(None, (paragraph.heading, paragraph.lead, paragraph.text)))
+        kind = kind_of(f"{paragraph.heading} {text}")
+        leans = at and not _STANDS_ALONE.match(statement)
+        merits = _merits(text) + merits_of((-0.1, "it is from the middle of a paragraph", leans))
+        yield Candidate(text, kind, source, merits, paths_named(text, names, folder), passage)
+
+
+def paths_named(text: str, names: Names, folder: str = "") -> list[str]:
+    """Those that have one reading. Outside backticks, only a word that looks like a file or a folder is tried."""
+    quoted = [name for kind, name in names_in_prose(text) if kind == PATH]
+    bare = [
+        each.rstrip(".") for each in re.findall(r"(?<![\w`/.:-])[\w.-]*\w(?:/[\w./-]*|\.[a-z]{1,4}\b)", text[:2000])
+    ]
+    found = (names.paths_for(name, folder) for name in dict.fromkeys(quoted + bare))
+    return list(dict.fromkeys(paths[0] for paths in found if len(paths) == 1 and paths[0] != "."))[:_MOST_PATHS]
+
+
+def kind_of(text: str) -> str:
+    if re.search(r"(?i)\b(?:we|was|were|had) tried\b|\bdid(?: not|n't) work\b|\babandoned\b|\brolled back\b", text):
+        return "failed-approach"
+    if re.search(r"(?i)\b(?:decided|chose|opted|decision)\b", text):
+        return "decision"
+    return "gotcha" if _TRAP.search(text) or (cues.HARM.search(text) and cues.REASON.search(text)) else "convention"
+
+
+def _merits(text: str) -> list[Merit]:
+    is_rule = cues.RULE.search(text) or _IMPERATIVE.match(text) or kind_of(text) != "convention"
+    return cues.flaws_of(text) + merits_of(
+        (0.15, "it is a rule, a decision or a warning", is_rule),
+        (0.05, "it says what not to do", cues.PROHIBITION.search(text) or cues.CHOICE.search(text)),
+        (0.15, "it gives a reason", cues.REASON.search(text)),
+        (0.1, "it names something in particular", cues.is_specific(text) or re.search(r"\d", text)),
+        (-0.2, "it could be said of any project", _ABOUT_THE_READER.search(text)),
+        (-0.25, "it leans on the text before it", cues.dangles(text)),
+        (
+            -0.05,
+            "it is about the place where it stands",
+            re.search(r"\b(?:here|this (?:folder|directory|package))\b", text),
+        ),
+    )
+
+
+def _plain(markdown: str) -> str:
+    text = re.sub(r"!?\[([^\[\]]*)\]\([^()\s]*\)", r"\1", " ".join(markdown[:20_000].split()))
+    return re.sub(r"^(?:\[[ x!A-Z]+\] ?|[^\w`\"'(.@/-]+)+", "", re.sub(r"(`[^`]*`)|\*\*", lambda m: m[1] or "", text))
