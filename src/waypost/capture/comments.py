@@ -22,24 +22,30 @@ _MARKED = re.compile(
     r"\b(?:WARNING|IMPORTANT|CAUTION|DANGER|DO NOT|NEVER)\b|^(?i:warning|important|caution|careful)[:!,]"
 )
 _COUPLED = re.compile(
-    r"(?i)\b(?:(?:keep|kept|be|stay|remain)s? (?:\S+ ){0,4}in sync|also (?:be )?(?:update|change)d?|remember to"
-    r"|(?:if|when) you (?:change|add|update|modify|rename|remove)"
-    r"|(?:must|should|needs? to) (?:match|mirror|agree with) (?:\S+ ){0,5}\S*(?-i:\w[./_]\w|`))"
+    r"(?i)\b(?:(?:keep(?! (?-i:\w+[A-Z]))|stay|(?:must|should|to) (?:be|remain)) (?:\S+ ){0,4}in synch?|(?:must"
+    r"|should|to) also (?:be )?"
+    r"(?:update|change|add)|also update |remember to|(?:if|when) you (?:change|add|update|modify|rename|remove)\b"
+    r"|(?:must|should|needs? to) (?:match|mirror|agree with) (?:\S+ ){0,5}\S*(?-i:\w\w\.[a-zA-Z]|[A-Z]_[A-Z]))"
 )
 _HANDS_OFF = re.compile(
-    r"(?i)\b(?:(?:do not|don't|never|must not|cannot|can't) (?:be |just |simply )?(?:remove|change|reorder|rename|move"
+    r"(?i)\b(?:(?:do not|don't|(?<!is )(?<!are )never|must not|cannot|can't) (?:be |just |simply )?(?:remove|change"
+    r"|reorder|rename|move"
     r"|use|call|replace|delete|import|cache|log|upgrade|rely)d?|intentional(?:ly)?|deliberate(?:ly)?|on purpose"
-    r"|order matters|(?:must|needs? to|ha(?:s|ve) to) (?:\w+ ){1,3}(?:before|after|first|last)|work ?around)\b"
+    r"|order matters|(?:must|needs? to|ha(?:s|ve) to) (?!succeed|complete)(?:\w+ ){1,3}(?:before|after|first|last)"
+    r"|work ?around)\b"
 )
 _NOT_A_WARNING = re.compile(
-    r"(?i)copyright|licen[cs]e|generated|@(?:param|returns?|throws)|:param|eslint-|@ts-|noqa|rubocop:|nolint|[;{}]$|```"
+    r"(?i)copyright|licen[cs]e|generated|@(?:param|returns?|throws)|:param|mypy|pyright|type.ignore|ignoring error"
+    r"|eslint-|@ts-|noqa|rubocop:|nolint|[;{}]$|```"
 )
+_DOCUMENTING = ("///", "//!", "/**", "*", "#:")
 _LONGEST_BLOCK = 12
 
 
 def warnings_in(path: str, text: str) -> Iterator[Candidate]:
     definitions = None
-    for first, last, comment in _blocks(text.split("\n")):
+    lines = text.split("\n")
+    for first, last, comment in _blocks(lines):
         if len(comment.split()) < 5 or _NOT_A_WARNING.search(comment):
             continue
         is_coupled, is_hands_off, is_marked = (each.search(comment) for each in (_COUPLED, _HANDS_OFF, _MARKED))
@@ -52,6 +58,12 @@ def warnings_in(path: str, text: str) -> Iterator[Candidate]:
         said = _warning_part(comment)
         merits = merits_of(
             (0.3, "it ties this code to something elsewhere", is_coupled and cues.is_specific(said)),
+            (
+                -0.1,
+                "it says little",
+                len(said.split()) < 8 and not (is_hands_off or is_coupled or cues.HARM.search(said)),
+            ),
+            (-0.1, "it documents the interface", not is_coupled and lines[first - 1].lstrip().startswith(_DOCUMENTING)),
             (0.1, "it warns against a change", is_hands_off),
             (0.2, "it is marked as a warning", is_marked),
             (0.09, "it gives a reason", cues.REASON.search(said)),
@@ -64,7 +76,7 @@ def warnings_in(path: str, text: str) -> Iterator[Candidate]:
             ),
         )
         claim = f"In {f'`{holder.qualified}`' if holder else path}: {cues.as_sentence(said)}"
-        passage = "\n".join(text.split("\n")[max(first - 3, 0) : last + 8])
+        passage = "\n".join(lines[max(first - 3, 0) : last + 8])
         yield Candidate(
             claim,
             "invariant" if is_coupled else "gotcha",
@@ -94,6 +106,8 @@ def _blocks(lines: list[str]) -> Iterator[tuple[int, int, str]]:
 
 def _warning_part(comment: str) -> str:
     """A long comment is cut to the sentence that warns, with its neighbours."""
-    sentences = cues.sentences_in(re.sub(r"^(?i:note|nb|warning|important|hack|xxx)\W+", "", comment))
-    at = next((at for at, each in enumerate(sentences) if _COUPLED.search(each) or _HANDS_OFF.search(each)), 0)
-    return " ".join(sentences if len(comment) < 350 else sentences[max(at - 1, 0) : at + 2])
+    sentences = cues.sentences_in(comment)
+    signs = (_COUPLED, _HANDS_OFF, _MARKED)
+    at = next((at for at, each in enumerate(sentences) if any(cue.search(each) for cue in signs)), 0)
+    said = " ".join(sentences if len(comment) < 350 else sentences[max(at - 1, 0) : at + 2])
+    return re.sub(r"^(?i:note(?: that)?|nb|warning|important|hack|xxx)\W+", "", said)

@@ -41,7 +41,8 @@ _CHECKERS = re.compile(
     r"|standardrb|clippy|vet|fmt|format|prettier|black|phpstan|phpcs|pint|check)\b"
 )
 _NOT_A_CHECK = re.compile(
-    r"[$|<>`;\\]|db:|\b(?:mysql|psql|install|sync|add|sudo|echo|cp|mv|cd|curl|docker|apt|git|rustup|if|create\w*)\b"
+    r"[$|<>`;\\]|db:|\b(?:mysql|psql|install|sync|add|sudo|echo|cp|mv|cd|curl|docker|apt|git|rustup|bench\w*|if"
+    r"|create\w*)\b"
 )
 _HANDS_OFF = ("do not edit", "do not modify", "don't edit")
 _GENERATED = re.compile(
@@ -67,7 +68,8 @@ def conventions_of(project: Project, files: set[str]) -> Iterator[Candidate]:
 
 
 def _package_managers(files: set[str]) -> Iterator[Candidate]:
-    for path in sorted(each for each in files if os.path.basename(each) in _LOCK_FILES and each.count("/") < 2):
+    found = (each for each in files if os.path.basename(each) in _LOCK_FILES and each.count("/") < 2)
+    for path in sorted(found, key=lambda each: (each.count("/"), each)):
         tool, usual, manifest = _LOCK_FILES[os.path.basename(path)]
         folder = path.removesuffix(os.path.basename(path))
         if manifest != "package.json" or f"{folder}package-lock.json" not in files:

@@ -34,7 +34,9 @@ HARM = _any_of(
 )
 DANGER = _any_of(r"xss|csrf|ssrf|injections?|open redirects?|vulnerab\w+|attackers?|spoof\w*|traversal|data loss")
 CHOICE = _any_of(r"decided|chose|opted|instead of|rather than|in favou?r of|switch(?:ed)? (?:to|from)|go(?:ing)? with")
-_PROPER_NAME = re.compile(r"(?<=[a-z,;] )(?!I\b)[A-Z][A-Za-z\d]+|\b[A-Z]{2,}[a-z]*\b")
+_PROPER_NAME = re.compile(
+    r"(?<=[a-z,;] )(?!(?:I|APIs?|PRs?)\b)[A-Z][A-Za-z\d]+|\b(?!(?:APIs?|PRs?)\b)[A-Z]{2,}[a-z]*\b"
+)
 _CODE = re.compile(r"`[^`]+`|\w_\w|[a-z][A-Z]|\w\(\)|\w\.[a-z]{2,}\b|\w::\w|(?<!\w)--?[a-z]|\w/\w")
 _DANGLING = re.compile(
     r"\W*(?:this|that|these|those|it|its|it's|they|them|such|also|then|but|and|or|so|however|instead|here|now|same|both"

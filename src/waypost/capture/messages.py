@@ -46,10 +46,11 @@ _NO_LESSON = re.compile(
     r"(?i)\b(?:accident\w*|by mistake|wrong branch|premature\w*|too early|temporar\w+|for now|not (?:yet )?ready|until"
     r"|no longer|any ?more|now|not needed|unnecessary|re-?(?:apply|land|introduce)|will)\b"
 )
+_DOES_NOT = re.compile(r"(?i)\b(?:(?:does|do|did|will) ?(?:not|n't)|cannot|can't|won't|because|caus\w+)\b")
 _TIDYING = re.compile(
     r"(?i)\b(?:allocat\w+|refactor\w*|simplif\w+|simpler|cleaner|readab\w+|optimi[sz]\w+|hot path|no need|no point"
     r"|extract"
-    r"|tidy|rename|faster|speeds? up|consisten\w+|margins?|padding|spacing|alignment)\b"
+    r"|tidy|eagerly|lazily|rename|faster|speeds? up|consisten\w+|margins?|padding|spacing|alignment)\b"
 )
 _FOLLOWS_ON = re.compile(r"(?i)(?:this|that|so|instead|otherwise|as a result|for example)\b")
 _REFERS_BACK = re.compile(r"(?i)^(?:\S+ ){1,4}(?:this|that|these|those|it|them)\b")
@@ -84,13 +85,15 @@ class Commit(Record):
 def failed_approach(commit: Commit, tried: str) -> Candidate:
     """`tried` is the subject of the commit that it undid."""
     sentences = [each for paragraph in _paragraphs(commit.body) for each in cues.sentences_in(paragraph)]
-    why = _up_to_the_limit([each for each in sentences if tried not in each and len(each.split()) > 2])
+    why = _up_to_the_limit(
+        [each for each in sentences if tried not in each and 'Revert "' not in each and len(each.split()) > 2]
+    )
     stated = cues.REASON.search(commit.subject.replace(tried, ""))
     why = why or (commit.subject.replace(tried, "")[stated.start() :].strip(", ") if stated else "")
     merits = merits_of(
         (0.1, "it is a real revert", True),
         (0.05, "it says why it was undone", why),
-        (0.15, "it says what went wrong", cues.HARM.search(why) or cues.LIMITATION.search(why)),
+        (0.15, "it says what went wrong", cues.HARM.search(why) or _DOES_NOT.search(why)),
         (0.05, "it names something in particular", cues.is_specific(why)),
         (-0.2, "the approach was not at fault", _NO_LESSON.search(why)),
         (-0.2, "it is routine upkeep", _ROUTINE.search(tried) and not cues.HARM.search(why)),

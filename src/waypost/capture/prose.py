@@ -19,7 +19,8 @@ _IMPERATIVE = re.compile(
 _TRAP = re.compile(r"(?i)\b(?:gotchas?|pitfalls?|warning|caution|careful|beware|caveats?|known issues?|silently)\b")
 _ABOUT_THE_READER = re.compile(
     r"(?i)\b(?:you are an?|this (?:file|document|guide)|best practices|clean code|readab\w+|maintainab\w+|meaningful"
-    r"|descriptive|concise|as needed|when (?:appropriate|possible)|appropriate\w*|proper(?:ly)?)\b"
+    r"|descriptive|commit secrets|update (?:the )?doc\w+|code standards|concise|as needed|when (?:appropriate"
+    r"|possible)|appropriate\w*|proper(?:ly)?)\b"
 )
 _STANDS_ALONE = re.compile(r"(?i)never|always|do not|don't|use|prefer|avoid|all|every|we")
 _MOST_PATHS, _LONGEST_LEAD = 3, 90

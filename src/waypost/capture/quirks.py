@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from waypost.base.project import Project
+from waypost.code.roles import SOURCE, role_of
 from waypost.code.sources import read_source
 
 _PLATFORM = (
     r"(?i:browsers?|safari|chrom(?:e|ium)|firefox|webkit|windows|mac ?os|os ?x|apple|ios|android|linux|\w+bsd|alpine"
-    r"|musl|glibc|posix|postgres(?:ql)?|mysql|mariadb|sqlite3?|redis|docker|nginx|git|npm|yarn|pip|node(?:\.js)?"
+    r"|musl|glibc|posix|postgres(?:ql)?|mysql|mariadb|sqlite3?|redis|docker|nginx|git|npm|yarn|pip|node\.?js|(?-i:Node)"
     r"|python|ruby|php|rust|java|rails|django|laravel|react|webpack|github|s3|gmail|outlook"
     r"|the (?:kernel|compiler|runtime|standard library|stdlib|spec|rfc|orm|driver)"
     r"|(?:some|many|most|older) (?:\w+ )?(?:clients|servers|platforms|systems|providers|proxies|sites|terminals))"
@@ -43,14 +44,20 @@ _MOST_MANIFESTS = 50
 
 
 class Quirks:
-    def __init__(self, project: Project, files: Iterable[str]) -> None:
+    def __init__(self, project: Project, files: Collection[str]) -> None:
         manifests = sorted((each for each in files if _MANIFEST.search(each)), key=len)[:_MOST_MANIFESTS]
         texts = (read_source(project.root, each).text.lower() for each in manifests)
         # Only where a dependency stands: in quotes, at a line's start, or at the end of a module's path.
         named = (
             word for text in texts for word in re.findall(r"(?m)(?:^|[\"'/@:>])([a-z][\w-]{2,})(?=[\"'/<=>~ ]|$)", text)
         )
-        self._dependencies = frozenset(named) - _ORDINARY
+        self._dependencies = frozenset(named)
+        self._own = {
+            part.partition(".")[0].strip("_").lower()
+            for path in files
+            if role_of(path) == SOURCE
+            for part in path.split("/")
+        }
 
     def are_in(self, sentence: str) -> bool:
         sentence = sentence[:600]
@@ -59,5 +66,9 @@ class Quirks:
     def _is_foreign(self, found: re.Match[str]) -> bool:
         name, is_first = found["name"], not found.string[: found.start()].strip("`'")
         is_marked = not name.islower() or found["whole"] != name or "_" in name or "-" in name
-        is_a_product = not is_first and bool(re.fullmatch("[A-Z][a-z]+|[A-Z]{5,}", found["whole"]))
-        return name.lower() not in _ORDINARY and (is_a_product or (is_marked and name.lower() in self._dependencies))
+        is_a_product = not is_first and bool(re.fullmatch("[A-Z][a-z]+|[A-Z][A-Z\\d]{4,}", found["whole"]))
+        return (
+            (name.isupper() or name.lower() not in self._own)
+            and name.lower() not in _ORDINARY
+            and (is_a_product or (is_marked and name.lower() in self._dependencies))
+        )
