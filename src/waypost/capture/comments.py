@@ -19,30 +19,37 @@ CUES = (
 
 _COMMENT = re.compile(r"[ \t]*(?:#+(?![\[!{]|include|define|if|else|endif|pragma)|//+!?|/\*+|\*(?!\w)|--(?= ))(.*)")
 _MARKED = re.compile(
-    r"\b(?:WARNING|IMPORTANT|CAUTION|DANGER|DO NOT|NEVER)\b|^(?i:warning|important|caution|careful)[:!,]"
+    r"(?:^|[.!] )\W{0,3}(?:WARNING|IMPORTANT|CAUTION|DANGER|NEVER|(?i:warning|important|caution|careful)\W{0,2}[:!,])"
+    r"|\bDO NOT\b"
 )
 _COUPLED = re.compile(
-    r"(?i)\b(?:(?:keep(?! (?-i:\w+[A-Z]))|stay|(?:must|should|to) (?:be|remain)) (?:\S+ ){0,4}in synch?|(?:must"
-    r"|should|to) also (?:be )?"
-    r"(?:update|change|add)|also update |remember to|(?:if|when) you (?:change|add|update|modify|rename|remove)\b"
+    r"(?i)\b(?:(?:keep(?! (?-i:\w+[A-Z]))|stay|(?:must|should|to) (?:be|remain)) (?:\S+ ){0,4}in synch?"
+    r"|(?:must|should|sure to|needs? to) also (?:be )?(?:update|change|add)|also update |remember to (?:update|add)"
+    r"|(?:if|when) you (?:change|add|update|modify|rename|remove)\b"
     r"|(?:must|should|needs? to) (?:match|mirror|agree with) (?:\S+ ){0,5}\S*(?-i:\w\w\.[a-zA-Z]|[A-Z]_[A-Z]))"
 )
 _HANDS_OFF = re.compile(
-    r"(?i)\b(?:(?:do not|don't|(?<!is )(?<!are )never|must not|cannot|can't) (?:be |just |simply )?(?:remove|change"
-    r"|reorder|rename|move"
-    r"|use|call|replace|delete|import|cache|log|upgrade|rely)d?|intentional(?:ly)?|deliberate(?:ly)?|on purpose"
-    r"|order matters|(?:must|needs? to|ha(?:s|ve) to) (?!succeed|complete)(?:\w+ ){1,3}(?:before|after|first|last)"
-    r"|work ?around)\b"
+    r"(?i)\b(?:(?:do not|don't|(?<!is )(?<!are )never|must not|cannot|can't) (?:be |just |simply )?"
+    r"(?:remove|change|reorder|rename|move|use|call|replace|delete|import|cache|log|upgrade|rely)d?"
+    r"|(?:must|needs? to|ha(?:s|ve) to) (?!succeed|complete)(?:\w+ ){1,3}(?:before|after|first|last)"
+    r"|intentional(?:ly)?|deliberate(?:ly)?|on purpose|order matters|work ?around)\b"
+)
+_WHY_NOT = re.compile(
+    r"(?i)\b(?:(?:do not|don't|cannot|can't) (?:be )?(?:use|call)d?|work ?around|intentionally|deliberately)\b"
 )
 _NOT_A_WARNING = re.compile(
     r"(?i)copyright|licen[cs]e|generated|@(?:param|returns?|throws)|:param|mypy|pyright|type.ignore|ignoring error"
     r"|eslint-|@ts-|noqa|rubocop:|nolint|[;{}]$|```"
 )
+# A library that was copied in has a banner for minifiers to keep.
+_BANNER, _COPIED = re.compile(r"/\*!|@license|@preserve"), re.compile(r"(?:^|/)(?:deps|external|libs)/")
 _DOCUMENTING = ("///", "//!", "/**", "*", "#:")
 _LONGEST_BLOCK = 12
 
 
 def warnings_in(path: str, text: str) -> Iterator[Candidate]:
+    if _BANNER.search(text[:1_500]) or _COPIED.search(path):
+        return
     definitions = None
     lines = text.split("\n")
     for first, last, comment in _blocks(lines):
@@ -56,6 +63,10 @@ def warnings_in(path: str, text: str) -> Iterator[Candidate]:
         around = [each for each in definitions if each.line <= first <= each.last and each.kind not in VALUES]
         holder = next(iter(described + around[::-1]), None)
         said = _warning_part(comment)
+        # In Go, only its first word tells a doc comment from any other.
+        documents = lines[first - 1].lstrip().startswith(_DOCUMENTING) or (
+            holder and comment.startswith(f"{holder.name} ")
+        )
         merits = merits_of(
             (0.3, "it ties this code to something elsewhere", is_coupled and cues.is_specific(said)),
             (
@@ -63,12 +74,13 @@ def warnings_in(path: str, text: str) -> Iterator[Candidate]:
                 "it says little",
                 len(said.split()) < 8 and not (is_hands_off or is_coupled or cues.HARM.search(said)),
             ),
-            (-0.1, "it documents the interface", not is_coupled and lines[first - 1].lstrip().startswith(_DOCUMENTING)),
+            (-0.1, "it documents the interface", documents and not is_coupled),
             (0.1, "it warns against a change", is_hands_off),
+            (0.05, "it says why the obvious way is wrong", _WHY_NOT.search(said)),
             (0.2, "it is marked as a warning", is_marked),
-            (0.09, "it gives a reason", cues.REASON.search(said)),
-            (0.09, "it says what would go wrong", cues.HARM.search(said)),
-            (0.05, "it names something in particular", cues.is_specific(said)),
+            (0.07, "it gives a reason", cues.REASON.search(said)),
+            (0.07, "it says what would go wrong", cues.HARM.search(said)),
+            (0.02, "it names something in particular", cues.is_specific(said)),
             (
                 -0.15,
                 "it means little away from its line",

@@ -21,7 +21,9 @@ from waypost.code.sources import read_source
 from waypost.code.visible import visible_files
 
 MINER = "commits"
-_BATCH, _RECENT = 1_000, 25
+_BATCH = 1_000
+_RECENT, _SHORT_HISTORY = 5, 100
+"""Among many commits only the best are worth a reviewer's time. Among few, each that gives a cause is."""
 _WORTH_A_DIFF = 0.45
 _FOCUSED, _MOST_PATHS = 8, 3
 _YEAR = 365 * DAY
@@ -46,7 +48,7 @@ def read_commits(ledger: Ledger, last: int, progress: Callable[[int, int], None]
     wanted = git(project, "rev-list", "--no-merges", f"--max-count={last}", "HEAD", "--").split()
     read = ledger.versions(MINER)
     unread = [each for each in wanted if each not in read]
-    history = _History(project, wanted[:_RECENT])
+    history = _History(project, wanted if len(wanted) <= _SHORT_HISTORY else wanted[:_RECENT])
     for at in range(0, len(unread), _BATCH):
         commits = list(_commits(project, unread[at : at + _BATCH]))
         found = history.candidates_from(commits)
@@ -79,7 +81,7 @@ class _History:
                 if candidate := self._revert(commit) if is_revert else lesson_of(commit, self._quirks):
                     age = (self._latest - commit.time) / _YEAR
                     candidate.merits += merits_of(
-                        (0.1, "it is one of the latest commits", commit.hash in self._recent),
+                        (0.1, "it is recent", commit.hash in self._recent),
                         (-round(min(0.015 * age, 0.15), 2), f"it is {age:.0f} years old", age >= 1.5),
                     )
                     found[commit.hash] = candidate
@@ -110,7 +112,7 @@ class _History:
             stands = any(standing[path] >= 0.5 for path in candidate.paths)
             is_a_lesson, is_recent = candidate.kind != "failed-approach", key in self._recent
             candidate.merits += merits_of(
-                (0.08, "its change still stands", stands and is_a_lesson),
+                (0.06, "its change still stands", stands and is_a_lesson),
                 (-0.15, "its change has been rewritten since", ranked and not stands and is_a_lesson and not is_recent),
                 (-0.25, "its files are gone, or are only docs", changed and not ranked and not is_recent),
                 (-0.1, "it changed many files", key not in patches),

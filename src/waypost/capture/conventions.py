@@ -41,7 +41,8 @@ _CHECKERS = re.compile(
     r"|standardrb|clippy|vet|fmt|format|prettier|black|phpstan|phpcs|pint|check)\b"
 )
 _NOT_A_CHECK = re.compile(
-    r"[$|<>`;\\]|db:|\b(?:mysql|psql|install|sync|add|sudo|echo|cp|mv|cd|curl|docker|apt|git|rustup|bench\w*|if"
+    r"[$|<>`;\\]|db:|\b(?:mysql|psql|install|sync|add|sudo|echo|cp|mv|cd|curl|docker|apt|git|rustup|bench\w*|fuzz\w*"
+    r"|\w*release|vendoring|report|if"
     r"|create\w*)\b"
 )
 _HANDS_OFF = ("do not edit", "do not modify", "don't edit")
@@ -90,9 +91,9 @@ def _checks(project: Project, files: set[str]) -> Iterator[Candidate]:
     settings = config.load(project)
     if checks:
         shown = list(checks)[:_MOST_CHECKS]
-        listed = ", ".join(f"`{each}`" for each in shown) + ", among others" * (len(checks) > _MOST_CHECKS)
+        listed = ", ".join(f"`{each}`" for each in shown)
         paths = list(dict.fromkeys(checks[each] for each in shown))
-        text = f"Before you push, run what CI checks: {listed}."
+        text = f"CI's checks include {listed}, so run them before you push."
         yield Candidate(text, "procedure", ", ".join(paths), [(0.5, "CI fails without it")], paths)
     elif commands := [f"`{command}`" for job in ("test", "lint") if (command := settings[f"commands.{job}"])]:
         text = f"To test a change, run {' and '.join(commands)}."

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from waypost.base.redact import MASK
 from waypost.capture.candidate import Merit, merits_of
 
 
@@ -99,5 +98,4 @@ def flaws_of(text: str) -> list[Merit]:
         (-0.25, "it points at text that is not in it", _POINTING.search(text)),
         (-0.15, "it is long", len(text) > _LONG),
         (-0.3, "it is too short to stand alone", len(text.split()) < _SHORTEST and not names_code(text)),
-        (-0.1, "a secret was taken out of it", MASK in text),
     )

@@ -11,8 +11,8 @@ from waypost.base import db
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.record import plain
-from waypost.base.redact import sanitize
-from waypost.capture.candidate import Candidate
+from waypost.base.redact import MASK, sanitize
+from waypost.capture.candidate import Candidate, merits_of
 
 MIGRATIONS = (
     """
@@ -105,6 +105,7 @@ class Ledger:
 
 def redacted(candidate: Candidate) -> Candidate:
     candidate.text = " ".join(sanitize(candidate.text, _LONGEST_TEXT).split())
+    candidate.merits += merits_of((-0.1, "something like a secret was taken out of it", MASK in candidate.text))
     candidate.passage = sanitize(candidate.passage, _LONGEST_PASSAGE)
     candidate.source = " ".join(sanitize(candidate.source, 300).split())
     return candidate

@@ -34,13 +34,15 @@ _ROUTINE = re.compile(
     r"|skip) (?:\w+ )?tests?|remove (?:\w+ ){0,3}(?:tests?|specs?))\b"
 )
 _OF_ITS_MOMENT = re.compile(
-    r"(?i)\b(?:previously|currently|used to|was|were|had|forgot\w*|accidental\w*|mistake\w*|introduced|no longer"
+    r"(?i)(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bnot )(?<!\bthe )(?<!\ba )\b[a-z]{3,}ed (?:the|a|an|to|it|as)\b"
+    r"|\b(?:would|ran|hung|previously|currently|used to|was|were|had|forgot\w*|accidental\w*|mistake\w*|introduced"
+    r"|no longer"
     r"|any ?more"
     r"|now that|until now|recently|existing|old|before this|missed|left ?over|redundant|unused|unnecessary)\b|#\d+"
 )
 _OF_THE_CHANGE = re.compile(
     r"(?i)\W*(?:this (?:commit|change|pr|patch|fix\w*)|also|add|added|adds|update[sd]?|i|my|implements?|fixes"
-    r"|prevents?|demonstrates|introduces?)\b"
+    r"|prevents?|demonstrates|introduces?|fix|let's)\b"
 )
 _NO_LESSON = re.compile(
     r"(?i)\b(?:accident\w*|by mistake|wrong branch|premature\w*|too early|temporar\w+|for now|not (?:yet )?ready|until"
@@ -150,7 +152,11 @@ def _worth_of(sentence: str, quirks: Quirks) -> list[Merit]:
             cues.HARM.search(sentence) or cues.LIMITATION.search(sentence),
         ),
         (-0.1, "it is about the code as it was", _OF_ITS_MOMENT.search(sentence)),
-        (-0.1, "it tells of the change and not of its cause", _OF_THE_CHANGE.match(sentence)),
+        (
+            -0.1,
+            "it tells of the change and not of its cause",
+            _OF_THE_CHANGE.match(sentence) or "this commit" in sentence.lower(),
+        ),
     )
 
 
