@@ -112,7 +112,7 @@ def _commands_in(workflow: str) -> Iterator[str]:
         if isinstance(event, yaml.CollectionStartEvent | yaml.CollectionEndEvent):
             is_in_a_script = key == "script" and isinstance(event, yaml.SequenceStartEvent)
         elif isinstance(event, yaml.ScalarEvent) and (is_in_a_script or key in ("run", "script")):
-            yield from (line.strip() for line in event.value.split("\n") if re.match(r"[\w./][^(]*$", line))
+            yield from (line.strip() for line in event.value.split("\n") if re.match(r"[\w.][^(]*$", line))
 
 
 def _line_widths(project: Project, files: set[str]) -> Iterator[Candidate]:
