@@ -83,3 +83,24 @@ def test_no_history_is_a_clear_refusal(repo):
     repo.git("switch", "--orphan", "empty")
 
     assert "no commit to mine" in repo.refusal("mine", "commits")
+
+
+def test_reasons_are_found_as_people_write_them(repo):
+    change(repo, "Pool connections", "pool.py")
+    revert(repo, "Reasons:\n- pgbouncer breaks prepared statements\n- it hangs on restart")
+    change(repo, "Cache prices", "cache.py")
+    revert(repo, "#412 showed that stale prices caused wrong invoices.")
+    change(repo, "Switch to httpx\n\nWe decided to use httpx instead of requests because we need async.")
+    change(repo, "Fix duplicate emails\n\nRoot cause: Celery redelivers a task when its timeout is short.")
+    change(repo, "Fix crash on empty cart\n\nThe crash was caused by Stripe rejecting zero-amount payments.")
+
+    found = "\n".join(each["text"] for each in repo.json("mine", "commits")["results"])
+
+    for reason in (
+        "prepared statements. It hangs",
+        "#412 showed",
+        "need async",
+        "Celery redelivers",
+        "Stripe rejecting",
+    ):
+        assert reason in found

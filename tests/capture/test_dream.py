@@ -110,6 +110,7 @@ def test_a_memory_that_helps_rises_above_its_twin(repo):
             "wording",
             {"text": f'Floats lose cents. If this is missed, `make all` fails with "{LOST_CENT}".'},
         ),
+        ("Never run `make all` without the database", "cart.py", "wording", {"kind": "gotcha"}),
         ("Floats lose cents", "pay.py", "scope", {"paths": ["cart.py", "pay.py"]}),
         (
             "Never run `make all` here",
@@ -157,3 +158,20 @@ def test_a_journal_of_the_first_format_opens_whole(repo):
 
     assert repo.json("dream")["topics"][0]["requests"] == ["Add tax"]
     assert repo.json("resume")["task"]["request"] == "Add tax"
+
+
+@pytest.mark.parametrize(
+    ("steps", "cure"),
+    [
+        (["brew install protobuf", "git add src/build.rs", 'git commit -m "set up"'], "`brew install protobuf`."),
+        (["docker compose up -d db", "npm install pad"], "`docker compose up -d db`, then `npm install pad`."),
+        (["git clean -fdx"], None),
+    ],
+)
+def test_only_set_up_steps_count_as_a_cure(repo, steps, cure):
+    for session in map(repo.session, "ab"):
+        session.shell("make e2e", NO_DATABASE, 1)
+        for step in (*steps, "make e2e"):
+            session.shell(step)
+
+    assert [each["text"].partition("first run ")[2] for each in repo.json("dream")["results"]] == [cure] * bool(cure)

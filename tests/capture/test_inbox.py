@@ -97,3 +97,18 @@ def test_text_can_be_pasted(repo):
     (proposal,) = repo.json("mine", "inbox", "-", stdin=f"Hello all.\n\n{RULE}")["results"]
 
     assert (proposal["text"], proposal["source"]) == (RULE, "pasted text, line 3")
+
+
+def test_lists_and_long_paragraphs_lose_nothing(repo):
+    repo.write(".waypost/inbox/a.pdf", pdf("Engineers must never:\n- Store passwords in Sheets", "- Run DROP TABLE"))
+    repo.write(".waypost/inbox/b.txt", "\u2022 Always sign Android builds first\n\u2022 Never keep PANs in Redis\n")
+    repo.write(".waypost/inbox/c.md", "The sky was grey all day. " * 1000 + RULE)
+
+    assert {each["text"]: each["source"] for each in repo.json("mine", "inbox")["results"]} == {
+        "Engineers must never: Store passwords in Sheets.": "a.pdf, page 1",
+        "Engineers must never: Run DROP TABLE.": "a.pdf, page 2",
+        "Always sign Android builds first.": "b.txt, line 1",
+        "Never keep PANs in Redis.": "b.txt, line 2",
+        RULE: "c.md, line 1",
+    }
+    assert "that is a PDF" in repo.refusal("mine", "inbox", "-", stdin="%PDF-1.4\n")

@@ -91,6 +91,11 @@ def test_a_claim_about_what_does_not_exist_is_dropped(repo, mock):
     [
         (REPLIES["openai"]('{"claims": [{"te'), 1, "not JSON"),
         (REPLIES["openai"]('{"claims": [{"text": 7}]}'), 1, "does not follow the schema"),
+        (
+            REPLIES["openai"]('{"claims": [{"passage": "1", "text": "x", "kind": "gotcha", "paths": []}]}'),
+            1,
+            "not given",
+        ),
         ({"choices": []}, 1, "not its own"),
         (({"error": "bad key-of-openai"}, 401, {}), 1, 'answered 401: {"error": "bad "}'),
         (({"error": {"code": "insufficient_quota"}}, 429, {}), 1, "insufficient_quota"),

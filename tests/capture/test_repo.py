@@ -1,5 +1,9 @@
 """`mine repo`, and what every miner shares: scores, limits, redaction and never proposing a thing twice."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
 from tests.scratch import AGENT
 
 RULES = """\
@@ -162,3 +166,68 @@ def test_a_secret_is_stored_nowhere(repo):
 
 def test_init_offers_it(plain_repo):
     assert "`waypost mine repo`" in plain_repo.run("init", "--yes", "--agent", "codex")
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        (
+            "- \u274c Use `any` to silence it\n- \u2705 Use `unknown` for input",
+            {"Do not: Use `any` to silence it.", "Use `unknown` for input."},
+        ),
+        ("## What NOT to do\n- Run `terraform apply` here\n", {"What NOT to do: Run `terraform apply` here."}),
+        (
+            "## Never\n### Data\n- Run `alembic downgrade`\n## Tips\n- Run `ruff` first",
+            {"Never: Run `alembic downgrade`.", "Run `ruff` first."},
+        ),
+        ("**NEVER**\n- Use `print()` in `nowhere/app.py`", {"NEVER: Use `print()` in `nowhere/app.py`."}),
+        ("## Do's and Don'ts\n- Use pnpm, not npm.", {"Use pnpm, not npm."}),
+        (
+            "Always sign with `cosign`\nNever store PANs in Redis",
+            {"Always sign with `cosign`.", "Never store PANs in Redis."},
+        ),
+        (
+            "- Always run `tox -e api` for `api`.\n- Always run `tox -e db` for `db`.",
+            {"Always run `tox -e api` for `api`.", "Always run `tox -e db` for `db`."},
+        ),
+        ("- Use `structuredClone` to copy objects", {"Use `structuredClone` to copy objects."}),
+        ("## Deprecated rules\n- Always use `nose` for tests.", set()),
+        ("- ~~Always vendor dependencies in `third`.~~\n\nBad example:\n> Always catch `Exception` and go on.", set()),
+    ],
+)
+def test_a_rule_keeps_its_sense(repo, rules, expected):
+    repo.write("CLAUDE.md", rules)
+
+    mined = repo.json("mine", "repo")
+
+    assert (set(texts(mined)), mined["outdated"]) == (expected, [])
+
+
+def test_an_outdated_rule_is_withheld_and_its_secret_is_not_shown(repo):
+    repo.write(
+        "AGENTS.md", "- Always log in as admin. **Password:** `Zq81mmPx7Tr2`. Always see\n  `gone/login.py` first."
+    )
+
+    mined = repo.json("mine", "repo")
+
+    assert ([each["name"] for each in mined["outdated"]], mined["results"]) == (["gone/login.py"], [])
+
+
+def test_a_record_that_was_superseded_later_is_left_out(repo):
+    repo.write("docs/adr/7-queue.md", RECORD.format("Accepted\n\nSuperseded by [8. SQS](8-sqs.md)", "Redis"))
+
+    assert repo.json("mine", "repo")["results"] == []
+
+
+def test_a_correction_of_a_waiting_proposal_is_proposed(repo):
+    for times in (3, 5):
+        assert repo.json("mine", "note", f"Uploads retry {times} times because S3 throttles")["results"]
+
+
+def test_two_runs_at_once_propose_nothing_twice(repo):
+    repo.write("AGENTS.md", "".join(f"- Never import `old_{each}` in Django.\n" for each in "abcdefgh"))
+
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda _: texts(repo.json("mine", "repo")), range(3)))
+
+    assert sum(map(len, runs)) == len(repo.json("review", "list")["results"]) == 8

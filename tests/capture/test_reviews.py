@@ -114,3 +114,13 @@ def test_gitlab(repo, mock):
 
     assert (proposal["text"], proposal["source"]) == (RULE, "https://forge.test/4#note_5")
     assert mock.requests[0][1]["Authorization"] == "Bearer for-gitlab"
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_agreed"),
+    [("No, I haven't changed this: it is slow.", False), ("Fixed, it won't happen again.", True)],
+)
+def test_the_authors_reply_decides(repo, github, reply, is_agreed):
+    github.pages[f"{PULLS}/1/comments"][1]["body"] = reply
+
+    assert len(repo.json("mine", "prs")["results"]) == 1 + is_agreed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from waypost.capture.candidate import Merit, merits_of
 
@@ -15,7 +16,7 @@ REASON = _any_of(
     r"because|since(?! (?:v?\d|then|the (?:last|beginning|start)|version|commit))|otherwise|so that|or else|due to"
     r"|to (?:avoid|prevent)|as (?:it|they|this|that) (?:is|are|can|will|would|\w+s)|, so|turn(?:s|ed) out"
     r"|caus(?:e[sd]|ing)"
-    r"|(?:root )?cause (?:is|was)|which (?:breaks|broke|means|makes|leads|results)|leads? to|result(?:s|ing) in"
+    r"|root cause|cause (?:is|was)|which (?:breaks|broke|means|makes|leads|results)|leads? to|result(?:s|ing) in"
 )
 RULE = _any_of(
     r"must|never|always|do not|don't|should(?: not|n't)?|avoid|prefer|only|needs? to|ha(?:s|ve) to|required?"
@@ -32,7 +33,9 @@ HARM = _any_of(
     r"|incorrect\w*|invalid|errors?|exceptions?|flak\w+|flicker\w*|unusable|throws?|raises?"
 )
 DANGER = _any_of(r"xss|csrf|ssrf|injections?|open redirects?|vulnerab\w+|attackers?|spoof\w*|traversal|data loss")
-CHOICE = _any_of(r"decided|chose|opted|instead of|rather than|in favou?r of|switch(?:ed)? (?:to|from)|go(?:ing)? with")
+CHOICE = _any_of(
+    r"decided|chose|opted|instead of|rather than|in favou?r of|switch(?:ed)? (?:to|from)|go(?:ing)? with|use \S+, not"
+)
 _PROPER_NAME = re.compile(
     r"(?<=[a-z,;] )(?!(?:I|APIs?|PRs?)\b)[A-Z][A-Za-z\d]+|\b(?!(?:APIs?|PRs?)\b)[A-Z]{2,}[a-z]*\b"
 )
@@ -73,6 +76,15 @@ def is_specific(text: str) -> bool:
     return names_code(text) or bool(_PROPER_NAME.search(text))
 
 
+@lru_cache(maxsize=4096)
+def particulars_in(text: str) -> frozenset[str]:
+    """The code and the proper names in it."""
+    words = (each.strip("`.,;:()") for each in text.split())
+    quoted = (word for span in re.findall("`([^`]+)`", text) for word in span.split())
+    named = (*quoted, *filter(names_code, words), *_PROPER_NAME.findall(text))
+    return frozenset(each.strip("().").lower() for each in named)
+
+
 def statements_in(paragraph: str) -> list[str]:
     """Its sentences, each with those that lean on it."""
     statements: list[str] = []
@@ -93,9 +105,10 @@ def as_sentence(text: str) -> str:
 
 def flaws_of(text: str) -> list[Merit]:
     """What counts against a claim from any source."""
+    is_short = len(text.split()) < _SHORTEST
     return merits_of(
         (-0.25, "it sounds temporary or unsure", _UNSURE.search(text) or "?" in re.sub(r"`[^`]*`|\S\?\S", "", text)),
         (-0.25, "it points at text that is not in it", _POINTING.search(text)),
         (-0.15, "it is long", len(text) > _LONG),
-        (-0.3, "it is too short to stand alone", len(text.split()) < _SHORTEST and not names_code(text)),
+        (-0.3, "it is too short to stand alone", is_short and not names_code(text) and not CHOICE.match(text)),
     )

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE, read_text
-from waypost.capture.prose import Paragraph, paragraphs_in
+from waypost.capture.paragraphs import Paragraph, paragraphs_in
 from waypost.capture.rule_files import own_words
 
 LARGEST_FILE, LONGEST_TEXT = 50 * MEGABYTE, 4_000_000
@@ -54,14 +54,25 @@ def _pdf(path: str, name: str) -> tuple[list[Cited], list[str]]:
         raise Refused("it is encrypted. Save a copy without the password.")
     if len(reader.pages) > _MOST_PAGES:
         raise Refused(f"it has over {_MOST_PAGES:,} pages. Split it.")
-    cited, blank = [], 0
+    blocks, blank = [], 0
     for number, page in enumerate(reader.pages, 1):
         text = page.extract_text()
         blank += not text.strip()
-        cited += [(f"page {number}", Paragraph(each, 1)) for each in _unwrapped(text)]
+        blocks += [(number, each) for each in _unwrapped(text)]
     if blank == len(reader.pages):
         raise Refused("it has no text, so it is probably scanned. Run it through OCR first.")
+    cited = [(f"page {number}", each) for number, each in _numbered(blocks)]
     return cited, [f"{name}: {blank:,} of its pages have no text, and may be scanned"] * bool(blank)
+
+
+def _numbered(blocks: list[tuple[int, str]]) -> Iterator[tuple[int, Paragraph]]:
+    """Each block is a line of Markdown with its number. Read together, a list keeps its lead across a page's end."""
+    for each in paragraphs_in("\n\n".join(text for _, text in blocks)):
+        yield blocks[each.line // 2][0], each
+
+
+def _as_markdown(text: str, mark: str) -> str:
+    return mark + re.sub(r"^(?:[\s#>|<]|`{3,}|~{3,})+", "", " ".join(text.split()))
 
 
 def _unwrapped(page: str) -> list[str]:
@@ -71,7 +82,7 @@ def _unwrapped(page: str) -> list[str]:
     for line in lines:
         item = re.match(r"(?:[\u2022\u25cf\u25aa\uf0b7\x7f*\u2013-]|\d{1,2}[.)])\s+", line)
         if item or not (goes_on or line[:1].islower()):
-            paragraphs.append(line[item.end() :] if item else line)
+            paragraphs.append(_as_markdown(line[item.end() :], "- ") if item else _as_markdown(line, ""))
         else:
             paragraphs[-1] += line if paragraphs[-1].endswith("-") else f" {line}"
         goes_on = len(line) > 0.7 * width
@@ -88,16 +99,13 @@ def _docx(path: str) -> Iterator[Cited]:
         members = archive.infolist()
     if len(members) > _MOST_MEMBERS or sum(each.file_size for each in members) > _MOST_UNPACKED:
         raise Refused(f"it unpacks to over {_MOST_UNPACKED // MEGABYTE} MB or {_MOST_MEMBERS:,} files. Split it.")
-    document, heading, lead = docx.Document(path), "", ""
+    document, blocks = docx.Document(path), []
     styles = {each.style_id: (each.name or "").lower() for each in document.styles}  # a paragraph's own look-up is slow
     for number, each in enumerate(document.paragraphs, 1):
-        text, style = " ".join(each.text.split()), styles.get(each._p.style or "", "")
-        if style.startswith(("heading", "title")):
-            heading, lead = text, ""
-        elif text:
-            is_item = style.startswith("list") or bool(each._p.xpath("./w:pPr/w:numPr"))
-            yield (
-                f'under "{heading[:80]}"' if heading else f"paragraph {number}",
-                Paragraph(text, number, heading, lead * is_item),
-            )
-            lead = lead if is_item else text * text.endswith(":")
+        style = styles.get(each._p.style or "", "")
+        is_item = style.startswith("list") or each._p.xpath("./w:pPr/w:numPr")
+        heading = re.match(r"title|heading ?([1-5])?", style)
+        mark = "#" * (1 + int(heading[1] or 0)) + " " if heading else "- " * bool(is_item)
+        blocks += [(number, _as_markdown(each.text, mark))] * bool(each.text.strip())
+    for number, paragraph in _numbered(blocks):
+        yield f'under "{paragraph.heading[:80]}"' if paragraph.heading else f"paragraph {number}", paragraph

@@ -75,6 +75,8 @@ def extract(
             claims = dig(model.ask(INSTRUCTIONS, given, _schema()), "claims")
             if not isinstance(claims, list) or not all(_is_a_claim(each) for each in claims):
                 raise Malformed("the model's reply does not follow the schema.")
+            if any(each["passage"] not in batch for each in claims):
+                raise Malformed("the model's reply cites a passage that it was not given.")
         except Refused as error:
             mined.problems.append(f"{error} Its passages wait for the next run.")
             if not isinstance(error, Malformed) or len(mined.problems) >= _MOST_MALFORMED:
@@ -83,7 +85,7 @@ def extract(
         found = [
             _written(each["text"], each["kind"], each["paths"], batch[each["passage"]], model.name)
             for each in claims[: _MOST_FROM_ONE * _AT_ONCE]
-            if each["passage"] in batch and each["text"].strip()
+            if each["text"].strip()
         ]
         real = [[each] for each in found if not _missing_from(each, names)]
         mined.dropped += len(claims) - len(real)

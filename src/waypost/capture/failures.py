@@ -14,9 +14,11 @@ from waypost.handoff.commands import is_lookup, same_command, settles
 from waypost.journal.digest import has_failed
 
 _SETTING_UP = re.compile(
-    r"\b(?:install|ci|sync|migrate|generate|codegen|up|start|export|source|activate|createdb|seed|submodule|clean"
-    r"|rebuild|build|tidy|chmod|prepare|setup)\b|db:\w+|rm -rf? \S*(?:cache|node_modules|build|dist)"
+    r"(?:^|&& )(?:(?!git |echo )(?:[^\s'\"]+ ){0,5}?(?:install|ci|sync|migrate|generate|codegen|up|start|export|source"
+    r"|createdb|seed|clean|rebuild|build|tidy|chmod|prepare|setup|db:\w+)(?!\S)|git (?:submodule|lfs) "
+    r"|\. \S*activate|rm -rf? \S*(?:cache|node_modules|build|dist))"
 )
+_PASSING = re.compile(r"(?i)timed? ?out|ETIMEDOUT|ECONNRESET|EAI_AGAIN|temporar|rate.?limit|\b50[23]\b")
 _ERROR = re.compile(r"(?i)error|exception|fatal|panic|not found|no such|denied|refused|cannot|unable|failed|missing")
 _ORDINARY = re.compile(r"(?i)assert|expected|syntaxerror|nameerror|\b\d+ (?:failed|failing|errors?)\b")
 """What work in progress prints, and which says nothing about the project."""
@@ -98,6 +100,8 @@ def lessons_from(failures: list[Failure]) -> Iterator[Candidate]:
             (0.1, f"the same cure worked in {times} sessions", times > 1),
             (0.1, f"it came up in {len(sessions)} sessions", len(sessions) > 1),
             (0.1, "it keeps coming up", len(sessions) >= _OFTEN),
+            (-0.1, "it is not known which of the steps was needed", ", then `" in cure),
+            (-0.2, "it may have passed by itself", _PASSING.search(first.error) and times == 1),
             (-0.3, "it is what unfinished work prints", _ORDINARY.search(first.error) and (is_an_edit or not cure)),
         )
         symptom = f'`{one_line(first.command, 100)}` fails with "{first.error}"'
@@ -113,7 +117,8 @@ def _cure_of(failure: Failure) -> str:
     if not failure.edits and _is_another_way(failure.passed_as, failure.command):
         return f"run it as `{one_line(failure.passed_as, 140)}`"
     if steps := [each for each in failure.steps if _SETTING_UP.search(each) and not failure.edits]:
-        return f"first run `{one_line(steps[-1], 140)}`"
+        # Any of them may have been the cure.
+        return "first run " + ", then ".join(f"`{one_line(each, 140)}`" for each in [*dict.fromkeys(steps)][-4:])
     return f"change {' and '.join(sorted(failure.edits))}" if 0 < len(failure.edits) <= 2 else ""
 
 

@@ -28,6 +28,10 @@ EVENTS_OF_A_SESSION = """
 """
 AUTHOR = "feedback"
 _OF_ANY_FAILURE = terms_in("error fail failure exception test traceback line exit status found cannot expected got")
+_CONDITION = re.compile(
+    r"(?i)\b(?:with(?:out)?|unless|before|after|until|when(?:ever)?|while|if|except|during|against|outside|inside"
+    r"|from|on|in(?! this (?:repo|project))|as root|twice|alone)\b"
+)
 _ENOUGH_TERMS, _OFTEN = 2, 3
 
 
@@ -102,7 +106,8 @@ def _forbidden_command(claim: Claim, failure: Failure) -> str:
 
 def _remedy(old: Claim, failures: list[Failure]) -> tuple[str, Claim]:
     """The change that the failures call for, and its risk."""
-    commands = {_forbidden_command(old, each) for each in failures}
+    is_conditional = _CONDITION.search(cues.REASON.split(re.sub("`[^`]*`", "", old.text))[0])
+    commands = {"" if is_conditional else _forbidden_command(old, each) for each in failures}
     elsewhere = Counter(
         path for each in failures for path in each.edited_before if not any(scopes.covers(s, path) for s in old.paths)
     )

@@ -14,6 +14,7 @@ from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.result import Listing
 from waypost.capture.candidate import WORTH_PROPOSING, Candidate, merits_of
+from waypost.capture.cues import particulars_in
 from waypost.capture.ledger import Ledger
 from waypost.memory.claim import Claim, checked_scopes, new_claim
 from waypost.memory.intake import anchor
@@ -80,19 +81,20 @@ class Funnel:
         self.offer([group for group in groups if group[0].score >= WORTH_PROPOSING], limit)
 
     def offer(self, groups: Iterable[list[Candidate]], limit: int) -> None:
-        """Each group's first is proposed, and the rest say the same."""
+        """Each group's first is proposed, and the rest say the same. Two runs at once take turns."""
         drafts: list[Draft] = []
         settled = []
-        for group in groups:
-            if len(drafts) == limit:
-                break
-            settled += [each.key for each in group]
-            if self.ledger.is_settled(group[0].key) or self._is_known(group[0].text):
-                self.known += 1
-            elif claim := _claim_of(self._project, group[0], self._author):
-                drafts.append(self.draft(claim, group[0]))
-                self._texts.append(claim.text)
-        self.add(drafts, settled)
+        with self.ledger.db:
+            for group in groups:
+                if len(drafts) == limit:
+                    break
+                settled += [each.key for each in group]
+                if self.ledger.is_settled(group[0].key) or self._is_known(group[0].text):
+                    self.known += 1
+                elif claim := _claim_of(self._project, group[0], self._author):
+                    drafts.append(self.draft(claim, group[0]))
+                    self._texts.append(claim.text)
+            self.add(drafts, settled)
 
     def draft(self, claim: Claim, candidate: Candidate) -> Draft:
         merits = [list(each) for each in candidate.merits]
@@ -111,17 +113,23 @@ class Funnel:
         return sorted((queue.scored(each) for each in self._drafts if queue), key=lambda each: -each.score)
 
     def _is_known(self, text: str) -> bool:
-        """What contradicts a memory is news, and the queue says so."""
         memories = (each.text for each in self._library.claims_like(text, 5))
-        is_remembered = any(overlap(text, each) >= _SAME and not contradicts(text, each) for each in memories)
-        return is_remembered or any(overlap(text, each) >= _SAME for each in self._texts)
+        return any(_say_the_same(text, each) for each in (*memories, *self._texts))
+
+
+def _say_the_same(one: str, other: str) -> bool:
+    """The opposite is news, and so is the same rule about something else."""
+    if overlap(one, other) < _SAME or contradicts(one, other):
+        return False
+    first, second = particulars_in(one), particulars_in(other)
+    return all(each in other.lower() for each in first) or all(each in one.lower() for each in second)
 
 
 def _grouped(candidates: list[Candidate]) -> list[list[Candidate]]:
     """Those that say the same go together. The best come first, and no one file takes all the places."""
     groups: list[list[Candidate]] = []
     for candidate in candidates:
-        group = next((each for each in groups if overlap(each[0].text, candidate.text) >= _SAME), None)
+        group = next((each for each in groups if _say_the_same(each[0].text, candidate.text)), None)
         group.append(candidate) if group else groups.append([candidate])
     taken, ranked = Counter[str](), []
     for group in groups:

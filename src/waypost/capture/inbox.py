@@ -57,6 +57,8 @@ def read_inbox(ledger: Ledger, progress: Callable[[int, int], None]) -> Mined:
 def read_pasted(ledger: Ledger, text: str) -> tuple[Mined, list[str]]:
     if not text.strip() or len(text) > LONGEST_TEXT:
         raise Refused(f"give a text of 1 to {LONGEST_TEXT:,} characters.")
+    if text.startswith("%PDF-"):
+        raise Refused(f"that is a PDF. Put it in {INBOX}/, and run `waypost mine inbox`.")
     origin = f"{_PASTED}{time.time_ns()}"
     ledger.take(MINER, origin, "", _candidates("pasted text", cited_text(text), Names(ledger.project)))
     return Mined([], read="the text"), [origin]

@@ -14,7 +14,7 @@ _REVERT_SUBJECT = re.compile(r'(?i)(?:revert(?:\([^()]*\))?:? +)"(.*)"|revert(?:
 _NOISE = re.compile(
     r"(?im)^(?:[\w-]+-(?:by|id|to):.*|(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see|issue|related(?: to)?"
     r"|reverts)\b:? "
-    r"*(?:\S*#\d+|https?://\S+|[A-Z]+-\d+)\b.*|(?: {4}|\t|[#>|]|-{3,}|\$ |\(cherry.picked).*|https?://\S+"
+    r"*(?:\S*#\d+|https?://\S+|[A-Z]+-\d+)\b.*|(?: {4}|\t|#(?!\d)|[>|]|-{3,}|\$ |\(cherry.picked).*|https?://\S+"
     r"|\[\w+\]:? \S+)$"
     r"|(?:this reverts commits? [\da-f]{7,64}(?:, reversing\s+changes made to [\da-f]+)?[.,]?)|\(?https?://\S+"
 )
@@ -34,8 +34,10 @@ _ROUTINE = re.compile(
     r"|skip) (?:\w+ )?tests?|remove (?:\w+ ){0,3}(?:tests?|specs?))\b"
 )
 _OF_ITS_MOMENT = re.compile(
-    r"(?i)(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bnot )(?<!\bthe )(?<!\ba )\b[a-z]{3,}ed (?:the|a|an|to|it|as)\b"
-    r"|\b(?:would|ran|hung|previously|currently|used to|was|were|had|forgot\w*|accidental\w*|mistake\w*|introduced"
+    r"(?i)(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bnot )(?<!\bthe )(?<!\ba )"
+    r"\b(?!decided|opted)[a-z]{3,}ed (?:the|a|an|to|it|as)\b"
+    r"|\b(?:would|ran|hung|previously|currently|used to|(?<!cause )was(?! caused by)|were|had"
+    r"|forgot\w*|accidental\w*|mistake\w*|introduced"
     r"|no longer"
     r"|any ?more"
     r"|now that|until now|recently|existing|old|before this|missed|left ?over|redundant|unused|unnecessary)\b|#\d+"
@@ -86,9 +88,14 @@ class Commit(Record):
 
 def failed_approach(commit: Commit, tried: str) -> Candidate:
     """`tried` is the subject of the commit that it undid."""
-    sentences = [each for paragraph in _paragraphs(commit.body) for each in cues.sentences_in(paragraph)]
+    body = re.sub(r"(?m)^ *[*-] +(.*)", r"\n\1", commit.body)
+    sentences = [each for paragraph in _paragraphs(body) for each in cues.sentences_in(paragraph)]
     why = _up_to_the_limit(
-        [each for each in sentences if tried not in each and 'Revert "' not in each and len(each.split()) > 2]
+        [
+            cues.as_sentence(each)
+            for each in sentences
+            if tried not in each and 'Revert "' not in each and len(each.split()) > 2
+        ]
     )
     stated = cues.REASON.search(commit.subject.replace(tried, ""))
     why = why or (commit.subject.replace(tried, "")[stated.start() :].strip(", ") if stated else "")

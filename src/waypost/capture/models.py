@@ -117,7 +117,7 @@ class Model:
             raise unknown("model.provider", kind, PROVIDERS)
         if not all(is_trusted(ledger.project, each) for each in to_trust(ledger.project)):
             raise Refused(f"sending text to {kind} is not trusted on this machine. See `waypost trust`.")
-        self._ledger, self._provider, self.tokens = ledger, PROVIDERS[kind], 0
+        self._ledger, self._provider, self._charged, self._unanswered = ledger, PROVIDERS[kind], 0, 0
         key = os.environ.get(self._provider.key_variable, "").strip() if self._provider.key_variable else ""
         if self._provider.key_variable and not key and not settings["model.url"]:
             raise Refused(f"{kind} needs a key. Set {self._provider.key_variable}.")
@@ -131,9 +131,11 @@ class Model:
             if self._spent_today() + most > self._cap:
                 raise Refused(f"the next call could pass today's cap of {self._cap:,} tokens (model.daily_tokens).")
             self._spend(most)
+        self._unanswered += most
         reply = self._service.ask(
             self._provider.path, {"model": self.name} | self._provider.request(instructions, given, schema)
         )
+        self._unanswered -= most
         self._spend(0 if reply.is_success else -most)
         try:
             answer = self._provider.answer(self._service.json_in(reply))
@@ -147,7 +149,12 @@ class Model:
             raise Malformed(f"the model's reply {'was cut off' if answer.is_cut else 'is not JSON'}.") from None
 
     def spending(self) -> str:
-        return f"{self.name} used {self.tokens:,} tokens ({self._spent_today():,} of today's {self._cap:,})."
+        held = f", with {self._unanswered:,} set aside for a call that got no reply" * bool(self._unanswered)
+        return f"{self.name} used {self.tokens:,} tokens ({self._spent_today():,} of today's {self._cap:,}{held})."
+
+    @property
+    def tokens(self) -> int:
+        return self._charged - self._unanswered
 
     def _spent_today(self) -> int:
         return int(db.value(self._ledger.db, "SELECT tokens FROM spending WHERE day = ?", stamp(time.time())[:10]) or 0)
@@ -155,7 +162,7 @@ class Model:
     def _spend(self, tokens: int) -> None:
         adding = "INSERT INTO spending VALUES (?1, ?2) ON CONFLICT DO UPDATE SET tokens = tokens + ?2"
         self._ledger.db.execute(adding, (stamp(time.time())[:10], tokens))
-        self.tokens += tokens
+        self._charged += tokens
 
 
 def to_trust(project: Project) -> list[str]:

@@ -1,15 +1,13 @@
-"""Splitting a document into single claims."""
+"""Splitting a paragraph into single claims."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from markdown_it import MarkdownIt
-
-from waypost.base.record import Record
 from waypost.capture import cues
 from waypost.capture.candidate import Candidate, Merit, merits_of
+from waypost.capture.paragraphs import Paragraph
 from waypost.memory.mentions import PATH, Names, names_in_prose
 
 _IMPERATIVE = re.compile(
@@ -22,49 +20,21 @@ _ABOUT_THE_READER = re.compile(
     r"|descriptive|commit secrets|update (?:the )?doc\w+|code standards|concise|as needed|when (?:appropriate"
     r"|possible)|appropriate\w*|proper(?:ly)?)\b"
 )
+_IS_A_BAN = re.compile(rf"(?i)(?:\S+ ){{0,3}}{cues.PROHIBITION.pattern}")
 _STANDS_ALONE = re.compile(r"(?i)never|always|do not|don't|use|prefer|avoid|all|every|we")
-_MOST_PATHS, _LONGEST_LEAD = 3, 90
-
-
-class Paragraph(Record):
-    text: str
-    line: int
-    heading: str = ""
-    lead: str = ""
-    """The words that introduce its list."""
-
-
-def paragraphs_in(markdown: str) -> Iterator[Paragraph]:
-    """Also each item of a list. Tables and code are left out, apart from a short command that a colon announces."""
-    heading, leads, last = "", [], None
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(markdown)
-    for at, token in enumerate(tokens):
-        opener = tokens[at - 1].type
-        if token.type in ("bullet_list_open", "ordered_list_open"):
-            leads.append(last.text if last and opener == "paragraph_close" and last.text.endswith(":") else "")
-        elif token.type in ("bullet_list_close", "ordered_list_close"):
-            leads.pop()
-        elif token.type == "inline" and opener == "heading_open":
-            heading = _plain(token.content)
-        elif token.type == "inline" and opener == "paragraph_open" and token.map:
-            last = Paragraph(_plain(token.content), token.map[0] + 1, heading, "".join(leads[-1:]))
-            code = tokens[at + 2].content.strip() if tokens[at + 2 : at + 3] and tokens[at + 2].type == "fence" else ""
-            if last.text.endswith(":") and code and "\n" not in code and len(code) < 120:
-                last.text += f" `{code.removeprefix('$ ')}`"
-            yield last
+_MOST_PATHS, _LONGEST_LEAD, _LONGEST_PASSAGE = 3, 90, 1_500
 
 
 def claims_in(paragraph: Paragraph, source: str, names: Names, folder: str = "") -> Iterator[Candidate]:
-    for at, statement in enumerate(cues.statements_in(paragraph.text)):
+    for at, statement in enumerate(() if paragraph.is_withdrawn else cues.statements_in(paragraph.text)):
         if statement.endswith(":"):
             continue
-        lead = cues.sentences_in(paragraph.lead)[-1] if paragraph.lead else ""
-        is_forbidding = cues.PROHIBITION.search(lead or paragraph.heading) and not cues.PROHIBITION.search(statement)
         # Under "Never", an item says the opposite without its heading.
-        context = lead if lead and (len(lead) <= _LONGEST_LEAD or is_forbidding) else ""
-        context = context or f"{paragraph.heading}:" * bool(is_forbidding)
+        is_forbidden = paragraph.ban and not _IS_A_BAN.match(statement)
+        context = f"{paragraph.ban}:" if is_forbidden else paragraph.lead * (len(paragraph.lead) <= _LONGEST_LEAD)
         text = cues.as_sentence(f"{context} {statement}")
-        passage = "\n".join(filter(None, (paragraph.heading, paragraph.lead, paragraph.text)))
+        around = paragraph.text if len(paragraph.text) <= _LONGEST_PASSAGE else statement
+        passage = "\n".join(filter(None, (paragraph.heading, context or paragraph.lead, around)))
         kind = kind_of(f"{paragraph.heading} {text}")
         leans = at and not _STANDS_ALONE.match(statement)
         merits = _merits(text) + merits_of((-0.1, "it is from the middle of a paragraph", leans))
@@ -104,8 +74,3 @@ def _merits(text: str) -> list[Merit]:
             re.search(r"\b(?:here|this (?:folder|directory|package))\b", text),
         ),
     )
-
-
-def _plain(markdown: str) -> str:
-    text = re.sub(r"!?\[([^\[\]]*)\]\([^()\s]*\)", r"\1", " ".join(markdown[:20_000].split()))
-    return re.sub(r"^(?:\[[ x!A-Z]+\] ?|[^\w`\"'(.@/-]+)+", "", re.sub(r"(`[^`]*`)|\*\*", lambda m: m[1] or "", text))

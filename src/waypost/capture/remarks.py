@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from waypost.capture import cues
 from waypost.capture.candidate import Candidate, merits_of
-from waypost.capture.prose import paragraphs_in, paths_named
+from waypost.capture.paragraphs import paragraphs_in
+from waypost.capture.prose import paths_named
 from waypost.clients.events import Event
 from waypost.handoff import prompts
 from waypost.memory.mentions import Names

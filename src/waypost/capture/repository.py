@@ -12,7 +12,7 @@ from waypost.capture import comments
 from waypost.capture.conventions import conventions_of
 from waypost.capture.funnel import Mined
 from waypost.capture.ledger import Ledger
-from waypost.capture.rule_files import decision_in, is_decision_record, is_rule_file, own_words, rules_in
+from waypost.capture.rule_files import asserting_words, decision_in, is_decision_record, is_rule_file, rules_in
 from waypost.code.roles import SOURCE, role_of
 from waypost.code.sources import read_source
 from waypost.memory.mentions import Names, dead_mentions
@@ -31,7 +31,9 @@ def read_repository(ledger: Ledger, progress: Callable[[int, int], None]) -> Min
     mined = Mined(
         [], warnings=[f"{path} was not read: {each.skipped}" for path, each in documents.items() if each.skipped]
     )
-    mined.outdated = dead_mentions(project, {path: own_words(each.text) for path, each in documents.items()}, names)
+    mined.outdated = dead_mentions(
+        project, {path: asserting_words(each.text) for path, each in documents.items()}, names
+    )
     search = ("grep", "--untracked", "-lIizF", *(f"-e{cue}" for cue in comments.CUES))
     code = [path for path in about_files(project, *search)() if path in names.files and role_of(path) == SOURCE]
     changed = 0

@@ -13,12 +13,14 @@ from waypost.capture.candidate import Candidate, merits_of
 from waypost.capture.forges import PullRequest, Thread, forge_of
 from waypost.capture.funnel import Mined
 from waypost.capture.ledger import Ledger
-from waypost.capture.prose import kind_of, paragraphs_in
+from waypost.capture.paragraphs import paragraphs_in
+from waypost.capture.prose import kind_of
 
 MINER = "prs"
 _AGREED = re.compile(r"(?i)\b(?:done|fixed|addressed|good catch|updated|changed|applied|you're right|agreed)\b")
 _DECLINED = re.compile(
-    r"(?i)\b(?:disagree|won't|not (?:done|fixed|changed)|follow.?up|(?:separate|another|later) (?:pr|mr)|as is)\b"
+    r"(?i)^\W*no(?:pe)?[,.:]|(?:not|n't) (?:\w+ )?(?:done|fix|chang|address|updat|appl)|\b(?:disagree|won't do"
+    r"|follow.?up|(?:separate|another|later) (?:pr|mr)|as is)\b"
 )
 _GENERAL = re.compile(
     r"(?i)\b(?:we (?:always|never|usually|generally|prefer|use|don't|do not|avoid|keep)|always|never|convention"
@@ -47,7 +49,7 @@ def read_reviews(ledger: Ledger, remote: str, last: int, progress: Callable[[int
 
 def _asked_in(thread: Thread, request: PullRequest) -> Candidate | None:
     opening, *replies = thread.remarks
-    answer = " ".join(each.text for each in replies if each.author == request.author)
+    answer = " ".join(each.text for each in replies if each.author == request.author).replace("\u2019", "'")
     is_agreed = bool(_AGREED.search(answer))
     if opening.is_bot or opening.author == request.author or _DECLINED.search(answer):
         return None

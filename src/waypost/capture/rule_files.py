@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from waypost.base import scopes
 from waypost.capture import cues
 from waypost.capture.candidate import Candidate, merits_of
-from waypost.capture.prose import claims_in, paragraphs_in, paths_named
+from waypost.capture.paragraphs import paragraphs_in
+from waypost.capture.prose import claims_in, paths_named
 from waypost.code.roles import COPY, TEST, role_of
 from waypost.memory.mentions import Names
 
@@ -42,6 +43,15 @@ def own_words(markdown: str) -> str:
     return markdown
 
 
+def asserting_words(markdown: str) -> str:
+    """Without the lines that name something to forbid or to withdraw it, which need not exist."""
+    lines = own_words(markdown).split("\n")
+    for each in paragraphs_in("\n".join(lines)):
+        if each.ban or each.is_withdrawn:
+            lines[each.line - 1 : each.last_line] = [""] * (each.last_line - each.line + 1)
+    return "\n".join(lines)
+
+
 def rules_in(path: str, markdown: str, names: Names, outdated_lines: set[int]) -> Iterator[Candidate]:
     folder = re.sub(r"(?:^|/)\.(?:cursor|claude|windsurf|github)(?:/.*)?$", "", os.path.dirname(path))
     scope = _globs_in(markdown, folder) or [folder] * bool(folder)
@@ -49,7 +59,7 @@ def rules_in(path: str, markdown: str, names: Names, outdated_lines: set[int]) -
         for candidate in claims_in(paragraph, f"{path}:{paragraph.line}", names, folder):
             candidate.paths = candidate.paths or scope
             candidate.merits += [_WRITTEN_FOR_AGENTS]
-            yield from [candidate] * (paragraph.line not in outdated_lines)
+            yield from [candidate] * outdated_lines.isdisjoint(range(paragraph.line, paragraph.last_line + 1))
 
 
 def decision_in(path: str, markdown: str, names: Names) -> Iterator[Candidate]:
@@ -60,6 +70,9 @@ def decision_in(path: str, markdown: str, names: Names) -> Iterator[Candidate]:
     decision = [
         each for each in paragraphs if re.match(r"(?i)[\d. ]*(?:the )?decision(?: outcome|s)?\W*$", each.heading)
     ]
+    history = (each.text for each in paragraphs if each.heading.lower() == "status")
+    if any(re.search(r"(?i)\b(?:super[sc]eded by|deprecated)", each) for each in history):
+        return
     if not decision or status not in ("accepted", "approved", "adopted", "decided", "implemented", "rejected"):
         return
     title = re.sub(r"(?i)^(?:adr)?[\W\d]*", "", "".join(re.findall(r"(?m)^# +(.*)", markdown)[:1]))

@@ -34,6 +34,6 @@ def _words_in(text: str) -> frozenset[str]:
 
 def contradicts(one: str, other: str) -> bool:
     """Of two alike claims: only one is negated, or each has a number that the other lacks."""
-    numbers = [set(re.findall(r"\d+(?:\.\d+)*", each)) for each in (one, other)]
+    numbers = [set(re.findall(r"(?:\b[A-Z])?\d+(?:\.\d+)*", each)) for each in (one, other)]
     is_negated = [not _NEGATIONS.isdisjoint(split_words(each)) for each in (one, other)]
     return is_negated[0] != is_negated[1] or bool(numbers[0] - numbers[1] and numbers[1] - numbers[0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import os
 import re
 from collections.abc import Iterator
@@ -30,6 +31,11 @@ _NOT_A_CLAIM_THAT_IT_EXISTS = re.compile(
     r"|deprecated|formerly|used to|was|were|create[sd]?|generate[sd]?|if)\b"
 )
 _STAND_INS = re.compile(r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|xxx|path/to)(?![a-z])|\.\.\.")
+_OF_JAVASCRIPT = re.compile(
+    r"(?:Object|Array|Promise|Math|JSON|Date|Number|String|Intl|console|window|document|process|crypto)\.|(?:fetch"
+    r"|structuredClone|(?:set|clear)(?:Timeout|Interval)|queueMicrotask|requestAnimationFrame|(?:local|session)Storage"
+    r"|parse(?:Int|Float)|(?:en|de)codeURIComponent|AbortController|URLSearchParams|BigInt|Weak(?:Map|Set)|globalThis)\b"
+)
 _DATA_ENDINGS = frozenset({"md", "json", "toml", "yaml", "yml", "ini", "cfg", "html", "css", "sql", "txt", "rst"})
 _PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt", ".cursorrules", ".windsurfrules")
 _FEW_NAMES = 60
@@ -130,7 +136,7 @@ def names_in_prose(line: str, *, is_code_block: bool = False, is_bare_too: bool 
         if _PATH.fullmatch(name) and ("/" in name or has_a_file_ending):
             yield from [(PATH, name)] * (not re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", name))
         elif (symbol := _SYMBOL.fullmatch(span)) and (symbol[2] or _SHAPED_LIKE_CODE.search(symbol[1])):
-            yield SYMBOL, symbol[1]
+            yield from [(SYMBOL, symbol[1])] * (not hasattr(builtins, symbol[1]) and not _OF_JAVASCRIPT.match(span))
 
 
 def dead_mentions(project: Project, texts: dict[str, str], names: Names | None = None) -> list[Mention]:
@@ -140,9 +146,10 @@ def dead_mentions(project: Project, texts: dict[str, str], names: Names | None =
         for number, line in enumerate(text.split("\n"), 1):
             is_code_block ^= line.lstrip().startswith("```")
             if is_code_block or not _NOT_A_CLAIM_THAT_IT_EXISTS.search(re.sub("`[^`]*`", "", line)):
+                shown = sanitize(line, 4000)
                 found += [
-                    Mention(file, number, kind, name, one_line(sanitize(line, 1000), 160))
-                    for kind, name in dict.fromkeys(names_in_prose(line, is_code_block=is_code_block))
+                    Mention(file, number, kind, name, one_line(shown, 160))
+                    for kind, name in dict.fromkeys(names_in_prose(shown, is_code_block=is_code_block))
                     if kind != PATH or not names.paths_for(name, os.path.dirname(file))
                 ]
     missing = set(names.missing([(each.kind, each.name) for each in found]))
