@@ -1,10 +1,18 @@
 """The `waypost` program."""
 
+import os
 import sys
 
 
 def main() -> int:
     arguments = sys.argv[1:]
+    if arguments[:1] == ["-C"] and arguments[1:]:  # as in git, and for clients that start a server anywhere
+        try:
+            os.chdir(arguments[1])
+        except OSError as error:
+            print(f"waypost: {arguments[1]}: {error.strerror}. Give -C a project's folder.", file=sys.stderr)
+            return 2
+        arguments = arguments[2:]
     # A hook runs on every tool call, so it goes around the command line parser and all that it imports.
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from waypost.hooks.entry import run_hook

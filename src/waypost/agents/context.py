@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from waypost.agents.install import FileChange, exact_text
+from waypost.agents.drafts import FileChange, exact_text
 from waypost.agents.parts import Block
 from waypost.base import config, git
 from waypost.base.budget import one_line

@@ -8,8 +8,10 @@ import shutil
 import subprocess
 import time
 
-from waypost.agents.clients import CLIENTS, connections, launcher
-from waypost.agents.install import exact_text
+from waypost.agents import roster
+from waypost.agents.clients import CLIENTS
+from waypost.agents.connections import connections, launcher
+from waypost.agents.drafts import exact_text
 from waypost.agents.parts import Part
 from waypost.agents.trust import missing_trust
 from waypost.base import config, db
@@ -54,12 +56,16 @@ def examine(project: Project) -> Listing:
     else:
         events = db.value(board.journal.db, "SELECT count(*) FROM events")
         checks.append(Check("journal", "ok", counted(events, "event")))
+    connected = roster.connected(project)
     for name, client in CLIENTS.items():
-        parts = connections(project, name, launch)
-        if _state(project, parts[0]) != "missing":
+        parts = connections(project, client, launch)
+        if name not in connected:
+            unconnected = Check(client.title, "note", f"not connected. Run `waypost agents add {name}`.")
+            checks += [unconnected] * client.is_used(project)
+        elif client.hooks and _state(project, parts[0]) != "missing":
             checks += [*_files(project, name, parts), _probe(project, name, launch), *_firing(board, name, parts[0])]
-        elif client.is_used(project):
-            checks.append(Check(title_of(name), "note", f"not connected. Run `waypost init --agent {name}`."))
+        else:
+            checks += _files(project, name, parts) or [Check(client.title, "ok", "connected; it has no hooks to check")]
     if faults := faults_since(project, time.time() - DAY):
         last = f"the last in {faults[-1].where} ({faults[-1].cause})"
         checks.append(Check("failures", "problem", f"{len(faults)} in the past day, {last}. See {log_path(project)}"))
@@ -79,7 +85,7 @@ def _files(project: Project, name: str, parts: list[Part]) -> list[Check]:
     states = [(part, _state(project, part)) for part in parts]
     return [
         Check(
-            title_of(name),
+            CLIENTS[name].title,
             "note" if part.file.endswith(".local.json") else "problem",
             f"{part.file} ({part.purpose}) is {state}. Run `waypost init --agent {name}`.",
         )
@@ -104,7 +110,7 @@ def _probe(project: Project, name: str, launch: list[str]) -> Check:
 
 
 def _firing(board: Board, name: str, hooks: Part) -> list[Check]:
-    project, title, step = board.project, title_of(name), CLIENTS[name].trust_step
+    project, title, step = board.project, title_of(name), CLIENTS[name].step
     latest = "SELECT max(updated) FROM sessions WHERE client = ? AND (hooked_since > 0) = ? AND (? OR transcript != '')"
     heard, unheard = (db.value(board.journal.db, latest, name, hooked, hooked) or 0 for hooked in (True, False))
     installed = os.path.getmtime(os.path.join(project.root, hooks.file))

@@ -11,12 +11,17 @@ from waypost.agents import jsonc
 from waypost.base.errors import Refused
 from waypost.base.record import Record
 
-_HOOK_COMMAND = re.compile(r"\bwaypost hook [a-z]+ [A-Za-z.]+")
+_HOOK_COMMAND = re.compile(r"\bwaypost hook [a-z]+ [A-Za-z._]+")
 
 
 class Part(Record):
     file: str
     purpose: str
+
+    @property
+    def identity(self) -> object:
+        """Equal for two clients' parts that are one and the same thing in a file."""
+        return type(self)
 
     def added_to(self, text: str) -> str:
         """A missing file is an empty text."""
@@ -91,6 +96,10 @@ class JsonMember(Part):
     path: tuple[str, ...]
     value: dict[str, Any]
 
+    @property
+    def identity(self) -> object:
+        return self.path
+
     def added_to(self, text: str) -> str:
         text = text if text.strip() else "{}\n"
         # Key by key, so that what the user added to the entry, such as `env`, stays.
@@ -106,8 +115,9 @@ class JsonMember(Part):
 
 class JsonHooks(Part):
     entries: dict[str, dict[str, Any]]
-    """The entry for each event's list under `hooks`."""
+    """The entry for each event's list."""
     header: dict[str, Any] = {}
+    at: tuple[str, ...] = ("hooks",)
 
     def added_to(self, text: str) -> str:
         text = text if text.strip() else json.dumps(self.header, indent=2) + "\n"
@@ -116,13 +126,13 @@ class JsonHooks(Part):
         return text
 
     def _with_only(self, text: str, event: str, entry: dict[str, Any]) -> str:
-        text = jsonc.append(text, ("hooks", event), entry)
-        return jsonc.remove_where(text, ("hooks", event), lambda _, old: old != entry and _is_ours(old))
+        text = jsonc.append(text, (*self.at, event), entry)
+        return jsonc.remove_where(text, (*self.at, event), lambda _, old: old != entry and _is_ours(old))
 
     def removed_from(self, text: str) -> str:
         removed = text
         for event in self.entries if text.strip() else ():
-            removed = jsonc.remove_where(removed, ("hooks", event), lambda _, entry: _is_ours(entry))
+            removed = jsonc.remove_where(removed, (*self.at, event), lambda _, entry: _is_ours(entry))
         return (
             ""
             if removed != text and self.header and jsonc.loads(removed) == self.header

@@ -8,14 +8,19 @@ import sys
 from waypost.base.record import Record
 
 # The variables that each client sets in the commands it runs: (client, its markers, the one that holds the session).
-_MARKERS = (
+MARKERS = (
     ("codex", ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_VERSION", "CODEX_SANDBOX"), "CODEX_THREAD_ID"),
     ("gemini", ("GEMINI_CLI",), "GEMINI_SESSION_ID"),
     ("copilot", ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), "COPILOT_AGENT_SESSION_ID"),
     ("opencode", ("OPENCODE", "OPENCODE_PID"), ""),
     ("claude", ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"), "CLAUDE_CODE_SESSION_ID"),
     ("cursor", ("CURSOR_AGENT",), ""),
-    ("agent", ("AI_AGENT", "AGENT"), ""),
+    ("cline", ("CLINE_ACTIVE",), ""),
+    ("antigravity", ("ANTIGRAVITY_AGENT",), ""),
+    ("augment", ("AUGMENT_AGENT",), ""),
+    ("junie", ("JUNIE_DATA",), ""),
+    ("trae", ("TRAE_AI_SHELL_ID",), ""),
+    ("agent", ("AI_AGENT", "AGENT", "COPILOT_AGENT"), ""),
 )
 
 
@@ -29,7 +34,7 @@ class Caller(Record):
 
 
 def marked_agent() -> Caller | None:
-    for client, markers, session in _MARKERS:
+    for client, markers, session in MARKERS:
         if any(os.environ.get(marker) for marker in markers):
             return Caller(False, client, os.environ.get(session, ""))
     return None

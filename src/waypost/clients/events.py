@@ -37,6 +37,9 @@ TITLES = {
     "opencode": "OpenCode",
     "cursor": "Cursor",
     "vscode": "VS Code",
+    "windsurf": "Windsurf",
+    "devin": "Devin",
+    "hermes": "Hermes",
 }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from waypost.base.jsonlines import as_object, first, text_at
 from waypost.base.record import Record
-from waypost.clients.tools import EDITORS, PATCHERS, SHELLS, command_of, patch_of, path_of
+from waypost.clients.tools import EDITORS, PATCHERS, SHELLS, command_of, each_file_in, patch_of, path_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,18 +32,22 @@ def intent_of(tool: str, arguments: object) -> tuple[str, list[Write]]:
         return command_of(given), []
     if name in PATCHERS:
         return "", writes_in_patch(patch_of(arguments))
-    if name not in EDITORS or not (path := path_of(given)):
-        return "", []
+    return "", [_write(name, each) for each in each_file_in(given) if name in EDITORS and path_of(each)]
+
+
+def _write(tool: str, given: dict[str, Any]) -> Write:
     edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
     replacements = [each for each in map(_replacement, map(as_object, edits)) if each != ("", "")]
     content = first(given, "content", "contents", "file_text")
     flags = (first(as_object(each), "replace_all", "replaceAll", "allow_multiple") for each in edits)
-    return "", [Write(path, content if isinstance(content, str) else None, replacements, any(flags), name == "delete")]
+    return Write(
+        path_of(given), content if isinstance(content, str) else None, replacements, any(flags), tool == "delete"
+    )
 
 
 def _replacement(edit: dict[str, Any]) -> tuple[str, str]:
     return text_at(edit, "old_string", "old_str", "oldString"), text_at(
-        edit, "new_string", "new_str", "newString", "new_source"
+        edit, "new_string", "new_str", "newString", "new_source", "code"
     )
 
 

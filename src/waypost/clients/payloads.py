@@ -7,6 +7,7 @@ import os
 from waypost.base.jsonlines import as_object, dig, first, text_at
 from waypost.base.record import Record
 from waypost.clients import homes
+from waypost.clients.dialects import event_named_in, in_common_form, sender_of
 from waypost.clients.events import INTERRUPTED, Event, why_it_failed
 from waypost.clients.tools import call_finished, call_started, text_of
 
@@ -69,6 +70,20 @@ HOOKS: dict[str, dict[str, str]] = {
         "stop": "stop",
         "sessionEnd": "end",
     },
+    "vscode": {name: moment for name, moment in _CLAUDE_STYLE.items() if moment != "end"},
+    "windsurf": {
+        "pre_user_prompt": "prompt",
+        "pre_write_code": "before",
+        "pre_run_command": "before",
+        "post_read_code": "after",
+        "post_write_code": "after",
+        "post_run_command": "after",
+        "post_cascade_response": "stop",
+    },
+    "devin": {name: moment for name, moment in _CLAUDE_STYLE.items() if moment != "compact"}
+    | {"PostCompaction": "compact"},
+    # Waypost's own memory provider sends these.
+    "hermes": {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "stop"},
 }
 
 
@@ -86,8 +101,8 @@ class Hook(Record):
     payload: dict[str, Any]
 
     def takes_context(self) -> bool:
-        if self.client == "cursor":
-            return self.moment in ("start", "after")
+        if self.client in ("cursor", "windsurf"):
+            return self.client == "cursor" and self.moment in ("start", "after")
         return self.moment in ("start", "compacted", "prompt", "after") or (self.moment, self.client) == (
             "failed",
             "claude",
@@ -103,14 +118,14 @@ class Hook(Record):
 
     def refusal(self, reason: str, asks: str) -> dict[str, Any]:
         """Told to ask, Codex runs the tool, Gemini hangs and Cursor goes ahead. So those deny, with a note."""
-        can_ask = bool(asks) and self.client in ("claude", "copilot")
+        can_ask = bool(asks) and self.client in ("claude", "copilot", "vscode")
         if asks and not can_ask:
             reason += f"\nAsk the user first. If they agree, they can run `waypost allow {asks}`."
         decision = {"permissionDecision": "ask" if can_ask else "deny", "permissionDecisionReason": reason}
         if self.client == "cursor":
             return {"permission": "deny", "user_message": reason, "agent_message": reason}
-        if self.client in ("gemini", "opencode"):
-            return {"decision": "deny", "reason": reason}
+        if self.client in ("gemini", "opencode", "devin", "windsurf"):
+            return {"decision": "block" if self.client == "devin" else "deny", "reason": reason}
         return (
             decision if self.client == "copilot" else {"hookSpecificOutput": {"hookEventName": self.name, **decision}}
         )
@@ -129,13 +144,9 @@ def read_hook(client: str, name: str, payload: dict[str, Any]) -> Hook | None:
     moment = HOOKS.get(client, {}).get(name)
     if not moment:
         return None
-    if client == "claude":  # Cursor and Copilot run Claude Code's hooks too
-        if "cursor_version" in payload:
-            client = "cursor"
-        elif "timestamp" in payload and os.environ.get("COPILOT_CLI"):
-            client = "copilot"
-    if client == "opencode":
-        payload = _flatten_opencode(payload)
+    client = sender_of(client, payload)
+    name = (event_named_in(payload) or name) if client == "vscode" else name
+    payload = in_common_form(client, name, payload)
     session = text_at(payload, "conversation_id", "session_id", "sessionId", "sessionID") or f"{client}-unnamed"
     roots = payload.get("workspace_roots")
     cwd = text_at(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else "")
@@ -158,11 +169,6 @@ def event_of(hook: Hook) -> Event | None:
 def without_hook_context(prompt: str) -> str:
     """Gemini puts what a session-start hook said in front of the user's first prompt."""
     return prompt.partition("</hook_context>")[2].strip() if prompt.startswith("<hook_context>") else prompt
-
-
-def unquote_opencode(prompt: str) -> str:
-    """`opencode run` wraps a prompt that has spaces in literal quotes."""
-    return prompt[1:-1].replace('\\"', '"') if prompt[:1] == prompt[-1:] == '"' and " " in prompt else prompt
 
 
 def _session_event(hook: Hook) -> Event:
@@ -206,14 +212,6 @@ def _tool_event(hook: Hook) -> Event | None:
         from waypost.clients.gauges import codex_exit_status
 
         event.exit = codex_exit_status(hook.transcript, call)
+    elif hook.client == "windsurf" and event.kind == "ran":
+        event.exit = None  # it does not say
     return event
-
-
-def _flatten_opencode(payload: dict[str, Any]) -> dict[str, Any]:
-    """A plugin hook has two arguments, and an event has properties."""
-    output = as_object(payload.get("output"))
-    flat = payload | as_object(payload.get("properties")) | as_object(payload.get("input"))
-    flat.setdefault("args", output.get("args"))
-    parts = output.get("parts")
-    typed = [part for part in parts if not dig(part, "synthetic")] if isinstance(parts, list) else []
-    return flat | {"tool_response": output, "prompt": unquote_opencode(text_of(typed))}

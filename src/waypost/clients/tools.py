@@ -11,15 +11,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-SHELLS = {"bash", "shell", "powershell", "run_shell_command", "exec_command", "shell_command"}
+SHELLS = {"bash", "shell", "powershell", "run_shell_command", "exec_command", "shell_command", "run_in_terminal"}
 _READERS = {"read", "read_file", "view"}
-EDITORS = {"edit", "multiedit", "notebookedit", "write", "write_file", "replace", "create", "delete"}
+EDITORS = {"edit", "multiedit", "notebookedit", "write", "write_file", "replace", "create", "delete"} | {
+    "create_file",
+    "replace_string_in_file",
+    "multi_replace_string_in_file",
+    "insert_edit_into_file",
+    "notebook_edit",
+    "multi_edit",
+}
 PATCHERS = {"apply_patch", "patch"}
-_PLANNERS = {"todowrite", "write_todos", "update_plan"}
+_PLANNERS = {"todowrite", "write_todos", "update_plan", "manage_todo_list", "todo_write"}
 _PATCH_HEADS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
 _SHELL_READERS = {"cat", "head", "tail", "sed", "nl", "less", "bat", "awk", "tee"}
 # Where a client puts the exit status into the result's text, always near one end.
 _EXIT_LABELS = ("\nExit Code: ", " completed with exit code ")
+_EXITED = "\nCommand exited with code "
 _TRAILERS = ("Exit Code: ", "Process Group PGID: ", "<shellId: ", "</untrusted_context>")
 
 
@@ -39,9 +47,9 @@ def call_finished(tool: str, arguments: object, result: object, call: str = "", 
         patch = patch_of(arguments)
         paths = [line.partition(": ")[2].strip() for line in patch.split("\n") if line.startswith(_PATCH_HEADS)]
         return Event("edit", paths=paths, call=call)
-    path = path_of(given)
-    if path and name in _READERS | EDITORS:
-        return Event("read" if name in _READERS else "edit", paths=[path], call=call)
+    paths = list(dict.fromkeys(filter(None, map(path_of, each_file_in(given)))))
+    if paths and name in _READERS | EDITORS:
+        return Event("read" if name in _READERS else "edit", paths=paths, call=call)
     if name == "exitplanmode":
         return Event("plan", text_at(as_object(result), "plan") or text_at(given, "plan"), call=call)
     if name == "askuserquestion" and (answers := as_object(dig(result, "answers"))):
@@ -62,6 +70,12 @@ def text_of(result: object) -> str:
         return text_of([result["stdout"], result.get("stderr")])
     keys = ("text", "llmContent", "textResultForLlm", "text_result_for_llm", "output", "content", "message", "error")
     return text_of(first(result, *keys))
+
+
+def each_file_in(given: dict[str, Any]) -> list[dict[str, Any]]:
+    """VS Code edits several in one call."""
+    several = given.get("replacements")
+    return [as_object(each) for each in several] if isinstance(several, list) else [given]
 
 
 def path_of(given: dict[str, Any]) -> str:
@@ -94,6 +108,8 @@ def _command_finished(command: str, result: object, call: str, failed: bool) -> 
         output = output.removeprefix("<untrusted_context>\n").removeprefix("Output: ")
         while (cut := output.rpartition("\n"))[2].startswith(_TRAILERS):
             output = cut[0]
+    elif _EXITED in output[-200:]:
+        status = _leading_number(output.rpartition(_EXITED)[2])
     event = Event("ran", command, _files_named(command), call, status if type(status) is int else int(failed), output)
     if dig(result, "backgroundTaskId") or dig(result, "interrupted"):
         event.exit = None
@@ -115,7 +131,7 @@ def _files_named(command: str) -> list[str]:
 
 
 def _plan(name: str, given: dict[str, Any], result: object) -> dict[str, Any]:
-    if name in _PLANNERS and isinstance(items := first(given, "todos", "plan"), list):
+    if name in _PLANNERS and isinstance(items := first(given, "todos", "plan", "todoList"), list):
         return {"steps": [_step(str(at), as_object(item)) for at, item in enumerate(items)]}
     if name == "taskcreate":
         return {"step": _step(str(dig(result, "task", "id") or text_at(given, "subject")), given)}
@@ -128,7 +144,9 @@ def _plan(name: str, given: dict[str, Any], result: object) -> dict[str, Any]:
 
 
 def _step(key: str, item: dict[str, Any]) -> dict[str, str]:
-    text = text_at(item, "content", "step", "subject") or ("" if "taskId" in item else text_at(item, "description"))
+    text = text_at(item, "content", "step", "subject", "title") or (
+        "" if "taskId" in item else text_at(item, "description")
+    )
     return {"id": key, "text": text, "status": text_at(item, "status")}
 
 

@@ -25,6 +25,8 @@ _OWN_CUES = (
     ".github",
     ".opencode",
     ".cursor",
+    ".windsurf",
+    ".devin",
     ".husky",
 )
 _WRITERS = frozenset(

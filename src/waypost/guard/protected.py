@@ -22,10 +22,13 @@ _OURS = {
 _HOOK_FILES = (
     ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".codex/config.toml",
     ".gemini/settings.json", ".github/hooks", ".opencode/plugins", ".cursor/hooks.json", ".husky",
+    ".windsurf/hooks.json", ".devin/hooks.json", ".devin/hooks.v1.json",
 )  # fmt: skip
 _OTHER_AUTHORITY = (
     ".git", "**/.git", ".githooks", ".pre-commit-config.yaml", "lefthook.yml", ".mcp.json", ".cursor/mcp.json",
     ".vscode/mcp.json", ".vscode/settings.json", "opencode.json", "opencode.jsonc", ".claude/hooks", ".codex/rules",
+    ".*/**/mcp.json", ".*/mcp_config*.json", ".devin/config*.json", ".zed/settings.json", ".augment/settings*.json",
+    "kilo.json*", ".grok/config.toml", ".continue/mcpservers", ".aider.conf.yml", ".hermes/plugins",
     ".waypost/cache", ".waypost/ignore", ".waypost/.gitignore",
 )  # fmt: skip
 _MARKS = ("waypost hook ", "waypost check", '"hook", "opencode"')

@@ -5,12 +5,22 @@ from __future__ import annotations
 from fnmatch import fnmatchcase
 from itertools import takewhile
 
+from waypost.base.caller import MARKERS
 from waypost.guard.shell import Command, commands_in, split_git
 
 _SAME_OPTIONS = {"--force": "-f", "--recursive": "-r", "-R": "-r"}
-_FOR_A_PERSON = ("review approve", "review reject", "trust", "allow", "uninstall", "loop approve", "loop reject")
+_FOR_A_PERSON = (
+    "review approve",
+    "review reject",
+    "trust",
+    "allow",
+    "uninstall",
+    "agents remove",
+    "loop approve",
+    "loop reject",
+)
 _HARMLESS = frozenset({"-h", "--help", "--dry-run"})
-_AGENT_MARKERS = ("CLAUDECODE", "CODEX_", "GEMINI_CLI", "COPILOT_", "OPENCODE", "CURSOR_", "AI_AGENT")
+_AGENT_MARKERS = tuple(marker for _, markers, _ in MARKERS for marker in markers)
 _MAY_START_WAYPOST = (["waypost"], ["sh"], ["bash"], ["zsh"], ["dash"], ["script"], ["su"])
 _HOOKS_OFF = ("HUSKY=0", "LEFTHOOK=0")
 _COMMIT_OPTIONS_WITH_A_VALUE = ("--message", "--file", "--author", "--trailer")
@@ -30,8 +40,9 @@ def why_for_a_person(commands: list[Command]) -> str:
     """Empty if none of them passes a person's gate, poses as a person or skips the commit hook."""
     settings = [word for each in commands for word in _settings(each)]
     ours = [[word for word in each.words[1:] if word != "--json"] for each in commands if each.words[:1] == ["waypost"]]
+    ours = [words[2:] if words[:1] == ["-C"] else words for words in ours]
     clears = any({"env", "-i"} <= set(each.before) for each in commands if each.words[:1] in _MAY_START_WAYPOST)
-    hides = clears or any(word.startswith(_AGENT_MARKERS) for word in settings)
+    hides = clears or any(word.partition("=")[0] in _AGENT_MARKERS for word in settings)
     if any(word.startswith("WAYPOST_CALLER=") for word in settings) or (ours and hides):
         return "That would pose as a person to Waypost."
     for words in (each for each in ours if _HARMLESS.isdisjoint(each)):

@@ -12,7 +12,14 @@ Step = dict[str, str]
 """`id`, `text` and `status`."""
 
 _MOST_STEPS = 100
-_STATUSES = {"completed": "done", "done": "done", "in_progress": "doing", "doing": "doing", "blocked": "blocked"}
+_STATUSES = {
+    "completed": "done",
+    "done": "done",
+    "in_progress": "doing",
+    "in-progress": "doing",
+    "doing": "doing",
+    "blocked": "blocked",
+}
 _DROPPED = ("cancelled", "deleted")
 _BOXES = {"[x]": "done", "[>]": "doing", "[~]": "doing", "[ ]": "pending"}
 _COPILOT_TABLES = """

@@ -17,19 +17,30 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
+    from waypost.guard.pretool import Objection
+
 _DEADLINE = 8
 _LARGEST_PAYLOAD = 128 << 20
+_OWN_HOOKS = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "copilot": ".github/hooks/waypost.json",
+    "cursor": ".cursor/hooks.json",
+    "vscode": ".github/hooks/waypost-vscode.json",
+    "devin": ".devin/hooks.v1.json",
+}
 
 
 def run_hook(arguments: list[str]) -> NoReturn:
     _thread.start_new_thread(_give_up_in_time, (arguments,))
-    project = None
+    project, status = None, 0
     try:
         hook = _read_stdin(arguments)
         project = Project.find(hook.cwd)
-        if project and project.is_set_up() and not _is_echo(project, hook, arguments[0]):
+        if project and project.is_set_up() and not _is_echo(project, hook, arguments):
             if hook.moment == "before" and (objection := objection_for(project, hook)):
-                _send(hook.refusal(objection.reason, objection.asks))  # first, so that no later fault can lose it
+                status = _refuse(hook, objection)  # first, so that no later fault can lose it
                 note_objection(project, hook, objection)
             elif context := "Waypost is listening." if os.environ.get("WAYPOST_PROBE") else respond(project, hook):
                 _send(hook.reply(context))
@@ -37,7 +48,17 @@ def run_hook(arguments: list[str]) -> NoReturn:
         _log(project, arguments, error)
     finally:
         # Skipping the interpreter's teardown saves a tenth of the hook's time.
-        os._exit(0)
+        os._exit(status)
+
+
+def _refuse(hook: Hook, objection: Objection) -> int:
+    """The exit status. Windsurf reads no reply, and takes only that for a no."""
+    refusal = hook.refusal(objection.reason, objection.asks)
+    if hook.client != "windsurf":
+        _send(refusal)
+        return 0
+    print(refusal["reason"], file=sys.stderr, flush=True)
+    return 2
 
 
 def _send(reply: object) -> None:
@@ -46,7 +67,7 @@ def _send(reply: object) -> None:
 
 
 def _read_stdin(arguments: list[str]) -> Hook:
-    if len(arguments) != 2 or sys.stdin.isatty():
+    if len(arguments) < 2 or arguments[2:] not in ([], ["--plugin"]) or sys.stdin.isatty():
         print(f"usage: waypost hook {{{','.join(HOOKS)}}} EVENT < payload.json", file=sys.stderr, flush=True)
         os._exit(0)
     raw = sys.stdin.buffer.read(_LARGEST_PAYLOAD + 1)
@@ -58,14 +79,14 @@ def _read_stdin(arguments: list[str]) -> Hook:
     return read_hook(arguments[0], arguments[1], payload) or os._exit(0)
 
 
-def _is_echo(project: Project, hook: Hook, configured_for: str) -> bool:
-    """Copilot and Cursor also run Claude Code's hooks. Where they have their own, each event would count twice."""
-    if hook.client == configured_for:
+def _is_echo(project: Project, hook: Hook, arguments: list[str]) -> bool:
+    """A client may run another's hooks, or a plugin's. Where it has its own too, each event would count twice."""
+    if hook.client == arguments[0] and not arguments[2:]:
         return False
     from waypost.base.files import MEGABYTE, tail
 
-    own_hooks = ".cursor/hooks.json" if hook.client == "cursor" else ".github/hooks/waypost.json"
-    return f"waypost hook {hook.client} ".encode() in tail(os.path.join(project.root, own_hooks), MEGABYTE)
+    own_hooks = os.path.join(project.root, _OWN_HOOKS.get(hook.client, ""))
+    return f"waypost hook {hook.client} ".encode() in tail(own_hooks, MEGABYTE)
 
 
 def _give_up_in_time(arguments: list[str]) -> None:

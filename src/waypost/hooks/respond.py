@@ -103,7 +103,12 @@ def _was_compacted(hook: Hook, markers: Markers) -> bool:
 
 
 def _keep_up(project: Project, hook: Hook, event: Event) -> None:
-    if event.kind == "compact" and hook.client in ("copilot", "cursor"):  # the others say when they are through
+    if event.kind == "compact" and hook.client in (
+        "copilot",
+        "cursor",
+        "vscode",
+        "devin",
+    ):  # the others say when they are through
         Markers(project, hook.listener).claim("compacted")
     if event.kind in ("stop", "error") or (event.kind == "ran" and has_failed(event)):
         from waypost.hooks import turns

@@ -52,7 +52,7 @@ def commits(call: Call, *, last: int = 20_000, limit: int = 20, model: bool = Fa
     return mining.propose(MINER, *read_commits(mining.ledger, max(last, 1), mining.progress))
 
 
-@operation(callers=ANYONE)
+@operation(callers=ANYONE, reaches_out=True)
 def prs(call: Call, *, last: int = 100, limit: int = 20, model: bool = False, remote: str = "") -> Result:
     """Propose memories from review threads on GitHub or GitLab that led to a change.
 

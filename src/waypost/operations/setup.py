@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from waypost.base.errors import Refused
 from waypost.base.result import Result
+from waypost.operations.agents import refuse_home_to_agents
 from waypost.operations.spec import ANYONE, PERSON, Call, operation
 
 TYPE_CHECKING = False
@@ -11,18 +12,25 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 
-@operation(callers=ANYONE, checks_config=False)
+@operation(callers=ANYONE, checks_config=False, reaches_out=True)
 def init(
-    call: Call, *, agent: Sequence[str] = (), bare: bool = False, uvx: str | None = None, dry_run: bool = False
+    call: Call,
+    *,
+    agent: Sequence[str] = (),
+    bare: bool = False,
+    uvx: str | None = None,
+    user: bool = False,
+    dry_run: bool = False,
 ) -> Result:
     """Connect this project's coding agents to Waypost.
 
-    Adds hooks, an MCP entry and a short context block for each client. It touches only files in the project.
+    Adds hooks, an MCP entry and a short context block for each client.
 
     Args:
-        agent: claude, codex, gemini, copilot, opencode or cursor; by default, each one found on this machine
+        agent: a client, from `agents list`; by default, each one found on this machine
         bare: create .waypost/ and nothing else
         uvx: launch through `uvx --from` this git or wheel URL, so that teammates need not install Waypost
+        user: also write the files in your home folder
         dry_run: list the changes without making them
 
     Example: waypost init --agent claude --agent codex
@@ -35,7 +43,9 @@ def init(
         raise Refused(
             "only a person may choose where hooks fetch Waypost from. Ask the user to run this at a terminal."
         )
-    return install.init(call.project_or_here(), [] if bare else list(agent) or None, uvx, dry_run=dry_run)
+    refuse_home_to_agents(call, user)
+    names = [] if bare else list(agent) or None
+    return install.init(call.project_or_here(), names, uvx, user=user, skills=False, dry_run=dry_run)
 
 
 @operation(callers=ANYONE)
@@ -61,7 +71,7 @@ def config_(
     return settings.redetect(call.project) if detect else settings.show_or_set(call.project, key, value)
 
 
-@operation(callers=ANYONE, read_only=True, checks_config=False)
+@operation(callers=ANYONE, read_only=True, checks_config=False, reaches_out=True)
 def doctor(call: Call) -> Result:
     """Check that each client's hooks are installed, trusted and firing.
 
@@ -73,20 +83,21 @@ def doctor(call: Call) -> Result:
 
 
 @operation(callers=PERSON, checks_config=False)
-def uninstall(call: Call, *, dry_run: bool = False) -> Result:
+def uninstall(call: Call, *, user: bool = False, dry_run: bool = False) -> Result:
     """Disconnect every client. Memory, pages and settings stay.
 
     Args:
+        user: also from the files in your home folder
         dry_run: list the changes without making them
 
     Example: waypost uninstall --yes
     """
     from waypost.agents import install
 
-    return install.uninstall(call.project, dry_run=dry_run)
+    return install.uninstall(call.project, user=user, dry_run=dry_run)
 
 
-@operation(callers=ANYONE, read_only=True, checks_config=False)
+@operation(callers=ANYONE, read_only=True, checks_config=False, reaches_out=True)
 def demo(call: Call) -> Result:
     """Play a cut-off session in a scratch repository, and show the handoff.
 

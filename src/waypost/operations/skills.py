@@ -46,13 +46,13 @@ def show(call: Call, name: str) -> Result:
     return Skills(call.project).get(name)
 
 
-@operation(callers=ANYONE)
+@operation(callers=ANYONE, reaches_out=True)
 def install(call: Call, name: Sequence[str] = (), *, agent: Sequence[str] = ()) -> Result:
     """Copy skills to where coding clients find them, as waypost-NAME.
 
     Args:
         name: only these skills
-        agent: a client; by default, each one found on this machine
+        agent: a client; by default, each one that is connected
 
     Example: waypost skills install tdd debugging --agent claude
     """

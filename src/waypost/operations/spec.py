@@ -89,11 +89,15 @@ class Parameter(Record):
 
 
 class Operation:
-    def __init__(self, function: Callable[..., Result], callers: str, read_only: bool, checks_config: bool) -> None:
+    def __init__(
+        self, function: Callable[..., Result], callers: str, read_only: bool, checks_config: bool, reaches_out: bool
+    ) -> None:
         self._function = function
         self._checks_config = checks_config
         self.callers = callers
         self.read_only = read_only
+        self.reaches_out = reaches_out
+        """It goes past the repository's own files: to the network, the home folder, or what sets up a client."""
         paragraphs = [part.strip() for part in (function.__doc__ or "").split("\n\n")]
         notes = next((part.split("\n")[1:] for part in paragraphs if part.startswith("Args:")), [])
         self.summary = paragraphs[0]
@@ -131,9 +135,9 @@ class Operation:
 
 
 def operation(
-    *, callers: str, read_only: bool = False, checks_config: bool = True
+    *, callers: str, read_only: bool = False, checks_config: bool = True, reaches_out: bool = False
 ) -> Callable[[Callable[..., Result]], Operation]:
-    return lambda function: Operation(function, callers, read_only, checks_config)
+    return lambda function: Operation(function, callers, read_only, checks_config, reaches_out)
 
 
 def _parameters(function: Callable[..., Result], notes: dict[str, str]) -> list[Parameter]:

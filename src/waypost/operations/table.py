@@ -11,6 +11,9 @@ from waypost.operations.spec import Operation
 AREAS = {
     "Set-up": {
         "init": "setup.init",
+        "agents add": "agents.add",
+        "agents remove": "agents.remove",
+        "agents list": "agents.list_",
         "config": "setup.config_",
         "doctor": "setup.doctor",
         "uninstall": "setup.uninstall",

@@ -7,8 +7,8 @@ import apsw
 from waypost.base.db import rows
 from waypost.base.jsonlines import as_object, dig, text_at
 from waypost.clients import homes
+from waypost.clients.dialects import unquote_opencode
 from waypost.clients.events import INTERRUPTED, Event, why_it_failed
-from waypost.clients.payloads import unquote_opencode
 from waypost.clients.tools import call_finished, call_started, text_of
 from waypost.clients.transcripts.reading import Transcript, modified
 
