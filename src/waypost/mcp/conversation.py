@@ -61,6 +61,14 @@ class Conversation:
             self.write_journal()
         return text, failed
 
+    def note_proxied(self, client_name: str, session: str, request: str, reply: str, failed: bool) -> None:
+        """Written at once and for every client, since such a call may have changed anything."""
+        project = self._project = self._project or Project.find(self._cwd)
+        if project and project.is_set_up():
+            self.write_journal()
+            with suppress(OSError):
+                self._journal(project, self._caller(client_name, session), request, reply, failed, is_proxied=True)
+
     def question_at_gate(self) -> tuple[str, str] | None:
         from waypost.loops.gates import question_at_gate
 
@@ -93,8 +101,10 @@ class Conversation:
             return ""
         return f'Unfinished work is waiting: "{one_line(task.title, 100)}". If the user wants it, call `resume`.\n\n'
 
-    def _journal(self, project: Project, caller: Caller, request: str, reply: str, failed: bool) -> None:
-        if not self._hooked.get(caller.session):
+    def _journal(
+        self, project: Project, caller: Caller, request: str, reply: str, failed: bool, *, is_proxied: bool = False
+    ) -> None:
+        if is_proxied or not self._hooked.get(caller.session):
             author: dict[str, Any] = {"client": caller.client, "session": caller.session, "source": "call"}
             record(project, Event("tool", f"waypost {request}", exit=1 if failed else None, output=reply, **author))
         record_shown(project, f"tool {request.partition(' ')[0]}", reply, caller.client, caller.session)
