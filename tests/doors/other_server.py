@@ -15,7 +15,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from starlette.responses import Response
 
-NAMES = ["echo", "rich", "rows", "fail", "look", "slow", "freeze", "die", "ask", "count"]
+NAMES = ["echo", "rich", "rows", "fail", "look", "slow", "freeze", "die", "ask", "count", "cancelled"]
+CANCELLED = []
 FORM = {"type": "object", "properties": {"decision": {"type": "string"}}}
 RICH = {
     "content": [
@@ -35,6 +36,7 @@ def note(pid):
 async def list_tools(context, params):
     tools = [types.Tool(name=name, description=f"Does {name}.", input_schema={"type": "object"}) for name in NAMES]
     tools[2].output_schema = None if "legacy" in sys.argv else {"type": "array"}
+    tools[0].input_schema["properties"] = {"anything": {} if "legacy" in sys.argv else True}
     is_first_page = not (params and params.cursor)
     return (
         types.ListToolsResult(tools=tools[:4], next_cursor="2")
@@ -56,7 +58,12 @@ async def call_tool(context, params):
                 {"env": dict(os.environ), "argv": sys.argv, "headers": headers, "state": params.request_state}
             )
         case "slow":
-            await anyio.sleep(600)
+            try:
+                await anyio.sleep(600)
+            finally:
+                CANCELLED.append(params)
+        case "cancelled":
+            text = str(len(CANCELLED))
         case "freeze":
             time.sleep(600)
         case "die":

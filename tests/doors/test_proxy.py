@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import anyio
 import mcp_types as types
@@ -45,11 +46,14 @@ class Other:
         return [int(line) for line in self.log.read_text().split()] if self.log.exists() else []
 
     def running(self):
-        """A zombie has ended, and in a container may never be collected."""
-        states = {
-            pid: subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True) for pid in self.started()
-        }
-        return [pid for pid, done in states.items() if done.stdout.strip()[:1] not in (b"", b"Z")]
+        return [pid for pid in self.started() if is_running(pid)]
+
+
+def is_running(pid):
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
 
 
 @pytest.fixture
@@ -251,6 +255,9 @@ def test_a_proxied_server_can_neither_put_a_form_nor_see_a_gates(repo, other, mo
 
     assert asked == []
     assert place(shop.agent("status")) == ("spec", "waiting")
+    repo.env["WAYPOST_PROXIED"] = "1"  # as in a Waypost that such a server starts
+    talk(repo, lambda client: say(client, "loop", action="advance"), mode, elicitation_callback=user)
+    assert asked == []
 
 
 def test_calls_are_journalled_without_secrets(repo, other):
@@ -265,6 +272,22 @@ def test_calls_are_journalled_without_secrets(repo, other):
     kept = b"".join(file.read_bytes() for file in (repo.root / ".git/waypost").rglob("*") if file.is_file())
     assert b"rhubarb" not in kept
     assert key.encode() not in kept
+
+
+def test_a_cancelled_call_is_cancelled_in_the_server_and_journalled(repo, other):
+    other.add()
+
+    async def story(client):
+        await say(client, "shop__echo")
+        with anyio.move_on_after(1):
+            await say(client, "shop__slow", item="teapot")
+        with anyio.fail_after(20):
+            while await say(client, "shop__cancelled") != "1":
+                await anyio.sleep(0.05)
+
+    talk(repo, story)
+
+    assert "shop__slow" in repo.run("journal", "search", "teapot")
 
 
 def test_waypost_behind_itself_does_not_chain_without_end(repo):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from typing import Any
 
@@ -15,7 +14,7 @@ from waypost.base.project import Project
 from waypost.base.trust import is_trusted
 from waypost.proxies import SEPARATOR, stored
 from waypost.proxies.catalog import Tools, known_tools
-from waypost.proxies.entry import CHAINED, Entry
+from waypost.proxies.entry import Entry
 from waypost.proxies.link import Forgotten, Link
 from waypost.proxies.transports import require_trust
 
@@ -67,7 +66,7 @@ class Chain:
 
     def _stored(self) -> stored.Stored:
         """Also stops the servers that may no longer run."""
-        found = stored.Stored() if CHAINED in os.environ else stored.read(self._project)
+        found = stored.read(self._project)
         for name, link in list(self._links.items()):
             text = link.entry.trusted_as
             if (

@@ -20,7 +20,7 @@ from waypost.mcp.conversation import Conversation
 from waypost.mcp.elicitation import Answer, Questions, can_ask
 from waypost.mcp.tools import definitions, may_reach_a_gate
 from waypost.mcp.warmth import keep_warm
-from waypost.proxies import PATH, SEPARATOR
+from waypost.proxies import CHAINED, PATH, SEPARATOR
 
 if TYPE_CHECKING:
     from waypost.mcp.chain import Chain
@@ -33,7 +33,9 @@ _MOST_CONVERSATIONS = 100
 
 class Handlers:
     def __init__(self, cwd: str, tasks: TaskGroup, *, puts_gates: bool) -> None:
-        self._cwd, self._tasks, self._puts_gates = cwd, tasks, puts_gates
+        self._cwd, self._tasks = cwd, tasks
+        self._may_chain = CHAINED not in os.environ
+        self._puts_gates = puts_gates and self._may_chain
         self._project = Project.find(cwd)
         self._own = [types.Tool.model_validate(tool) for tool in definitions()]
         self._questions = Questions()
@@ -110,10 +112,11 @@ class Handlers:
 
     def _proxies(self) -> Chain | None:
         """A project without proxies does not pay for their imports."""
-        if not self._chain and self._project and os.path.exists(os.path.join(self._project.root, PATH)):
+        project = self._project if self._may_chain else None
+        if not self._chain and project and os.path.exists(os.path.join(project.root, PATH)):
             from waypost.mcp.chain import Chain
 
-            self._chain = Chain(self._project, self._tasks)
+            self._chain = Chain(project, self._tasks)
         return self._chain
 
     def _conversation(self, context: Context) -> Conversation:

@@ -12,8 +12,6 @@ from waypost.base.errors import Refused, unknown
 from waypost.base.record import Record
 from waypost.base.redact import MASK
 
-CHAINED = "WAYPOST_PROXIED"
-"""Set for a proxied server. If that is Waypost itself it chains nothing, or it would start itself without end."""
 DEFAULT_TIMEOUT = 60
 _TO_START, _LONGEST_TIMEOUT = 30, 86_400
 _LONGEST_NAME, _SHORTEST_SECRET = 24, 6

@@ -126,7 +126,9 @@ async def _all_tools(client: Client) -> Tools:
     cursor = None
     for _ in range(_MOST_PAGES):
         page = await client.list_tools(cursor=cursor)
-        tools |= {tool.name: tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools}
+        # Tasks are not passed on, so a tool that runs only as one could never be called.
+        usable = [tool for tool in page.tools if not tool.execution or tool.execution.task_support != "required"]
+        tools |= {tool.name: tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in usable}
         if len(json.dumps(tools)) > LARGEST:
             break
         if not (cursor := page.next_cursor):

@@ -20,7 +20,8 @@ from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE
 from waypost.base.project import Project
 from waypost.base.trust import is_trusted
-from waypost.proxies.entry import CHAINED, Entry
+from waypost.proxies import CHAINED
+from waypost.proxies.entry import Entry
 
 # On Windows the SDK puts the server in a job object, which ends with Waypost.
 _TETHER = [] if os.name == "nt" else [sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "tether.py")]
