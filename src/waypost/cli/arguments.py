@@ -41,10 +41,12 @@ def parser_for(name: str, operation: Operation) -> argparse.ArgumentParser:
 
 def parse(name: str, operation: Operation, words: list[str]) -> dict[str, Any]:
     parser = parser_for(name, operation)
+    # Older argparse drops a second `--` too, as in `proxy add a -- npm exec -- b`. No argument can hold a NUL.
+    words = ["\0" if word == "--" and at > words.index("--") else word for at, word in enumerate(words)]
     # Intermixed parsing lets options stand between words, but mishandles `--`.
     arguments = vars(parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words))
     for parameter in operation.parameters:
-        value = arguments[parameter.key]
+        value = arguments[parameter.key] = _with_dashes(arguments[parameter.key])
         if parameter.annotation == "Words":
             arguments[parameter.key] = " ".join(value or ())
         elif value == "-" and parameter.annotation in ("Text", "FileText"):
@@ -52,6 +54,10 @@ def parse(name: str, operation: Operation, words: list[str]) -> dict[str, Any]:
         elif value is not None and parameter.annotation == "FileText":
             arguments[parameter.key] = read_text(value, value, _LARGEST_INPUT)
     return arguments
+
+
+def _with_dashes(value: Any) -> Any:
+    return [_with_dashes(each) for each in value] if isinstance(value, list) else "--" if value == "\0" else value
 
 
 def _add(parser: argparse.ArgumentParser, parameter: Parameter) -> None:

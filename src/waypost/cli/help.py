@@ -6,7 +6,7 @@ from waypost.operations.table import AREAS, load
 
 DOORS = {
     "watch": "Keep the code index and status.md up to date, until stopped.",
-    "mcp": "Serve the Model Context Protocol on standard input and output.",
+    "mcp": "Serve the Model Context Protocol on standard input and output, or on loopback: mcp --http [--port N]",
     "hook": "Take one event from a coding client: hook CLIENT EVENT < payload.json",
 }
 _ALONE = {"review": "Go through the proposals at a terminal, or: "}

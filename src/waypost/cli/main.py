@@ -49,10 +49,10 @@ def _dispatch(words: list[str]) -> int:
         words = [*words[1:], "--json"]
     if words[:1] == ["--version"]:
         return _write(f"waypost {__version__}")
-    if words == ["mcp"]:
-        from waypost.mcp.server import serve
+    if words[:1] == ["mcp"] and words[1:] not in (["-h"], ["--help"]):
+        from waypost.mcp.starting import start
 
-        return serve()
+        return start(words[1:])
     if words in (["watch"], ["watch", "--json"]):
         from waypost.cli.watch import watch
 

@@ -12,6 +12,7 @@ from waypost.guard.change import Change
 _OURS = {
     ".waypost/memory": "Memory is changed through `waypost propose` and `waypost memory`, and a person reviews it.",
     ".waypost/config.toml": "Ask the user to change Waypost's settings.",
+    ".waypost/proxies.toml": "Ask the user to run `waypost proxy add` or `waypost proxy remove`.",
     ".waypost/loops": "Ask the user to change the workflow.",
     ".waypost/validators": "Ask the user to change a validator.",
     ".waypost/jobs/*/record.*": "Waypost writes a job's record.",

@@ -10,15 +10,9 @@ from waypost.guard.shell import Command, commands_in, split_git
 
 _SAME_OPTIONS = {"--force": "-f", "--recursive": "-r", "-R": "-r"}
 _FOR_A_PERSON = (
-    "review approve",
-    "review reject",
-    "trust",
-    "allow",
-    "uninstall",
-    "agents remove",
-    "loop approve",
-    "loop reject",
-)
+    "review approve", "review reject", "trust", "allow", "uninstall", "loop approve", "loop reject", "agents remove",
+    "proxy add", "proxy remove",
+)  # fmt: skip
 _HARMLESS = frozenset({"-h", "--help", "--dry-run"})
 _AGENT_MARKERS = tuple(marker for _, markers, _ in MARKERS for marker in markers)
 _MAY_START_WAYPOST = (["waypost"], ["sh"], ["bash"], ["zsh"], ["dash"], ["script"], ["su"])

@@ -66,7 +66,7 @@ def reject(call: Call, id: Sequence[str]) -> Result:
 
 @operation(callers=PERSON)
 def trust(call: Call, id: Sequence[str] = (), *, base: str = "", revoke: bool = False, dry_run: bool = False) -> Result:
-    """Allow memories' checks and loops' validators to run on this machine.
+    """Allow memories' checks, loops' validators and proxied MCP servers to run on this machine.
 
     It shows each one first. A command that changes must be trusted again.
 
@@ -80,12 +80,14 @@ def trust(call: Call, id: Sequence[str] = (), *, base: str = "", revoke: bool = 
     """
     from waypost.loops.definitions import validators_to_trust
     from waypost.memory.trusting import change_trust, commands_in_memory
+    from waypost.proxies.stored import servers_to_trust
 
     users = {} if base and not id else commands_in_memory(call.project, id, with_refuted=revoke)
     if config.load(call.project)["model.provider"] and not (id or base):
         from waypost.capture.models import to_trust
 
         users |= {each: ["the settings"] for each in to_trust(call.project)}
+    users |= {} if id or base else servers_to_trust(call.project)
     for command, validators in ({} if id else validators_to_trust(call.project, base)).items():
         users.setdefault(command, []).extend(validators)
     return change_trust(call.project, users, revoke=revoke, dry_run=dry_run)

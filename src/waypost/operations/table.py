@@ -18,6 +18,9 @@ AREAS = {
         "doctor": "setup.doctor",
         "uninstall": "setup.uninstall",
         "demo": "setup.demo",
+        "proxy add": "proxy.add",
+        "proxy list": "proxy.list_",
+        "proxy remove": "proxy.remove",
     },
     "Handoff": {
         "resume": "handoff.resume",
