@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.scratch import AGENT
-from waypost.cli.arguments import parse
 from waypost.cli.reference import reference
+from waypost.operations.command_line import parse
 from waypost.operations.table import NAMES, load
 
 
@@ -18,7 +18,7 @@ def test_each_commands_example_parses(name):
     words, prefix = shlex.split(load(name).example), ["waypost", *name.split()]
 
     assert words[: len(prefix)] == prefix
-    assert parse(name, load(name), words[len(prefix) :])["json"] is False
+    assert parse(name, load(name), words[len(prefix) :], str)["json"] is False
 
 
 def test_the_command_reference_is_current():

@@ -9,10 +9,10 @@ import jsonschema
 import pytest
 import yaml
 
-from waypost.cli.arguments import parser_for
 from waypost.loops.built_in import VALIDATORS
 from waypost.loops.definitions import BUILT_IN
 from waypost.loops.shelves import SHIPPED
+from waypost.operations.command_line import parser_for
 from waypost.operations.table import NAMES, load
 
 FAULTY = """\

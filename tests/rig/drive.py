@@ -207,6 +207,7 @@ def main():
     parser.add_argument("--sandbox", default="danger-full-access", help="Codex's sandbox mode")
     parser.add_argument("--start-in", default=".", help="the subfolder that the client starts in")
     parser.add_argument("--env", action="append", default=[], metavar="K=V")
+    parser.add_argument("--subcommand", action="store_true", help="give the client only the arguments after --")
     parser.add_argument("--timeout", type=float, default=120)
     cut = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     run, extra = parser.parse_args(sys.argv[1:cut]), sys.argv[cut + 1 :]
@@ -240,6 +241,7 @@ def main():
     args, env = CLIENTS[run.client](run, f"http://127.0.0.1:{server.server_port}")
     if run.model and run.client in ("claude", "codex"):
         args += ["--model", run.model]
+    args = [] if run.subcommand else args
     env = {
         "PATH": os.environ["PATH"],
         "HOME": str(run.home),

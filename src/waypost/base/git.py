@@ -11,6 +11,8 @@ from waypost.base.project import FOLDER, Project
 from waypost.base.record import Record
 
 _TIMEOUT = 60
+_NEVER_SILENT = ("status", "ls-files", "diff", "worktree")
+"""Silence would read as "no files", or as success."""
 _STATUS_WORDS = {"?": "new", "A": "new", "D": "deleted"}
 
 
@@ -99,7 +101,7 @@ def _start(project: Project, *arguments: str, stdin: str = "") -> Callable[[], s
         except subprocess.TimeoutExpired:
             process.kill()
             raise Refused(f"git {name} took over {_TIMEOUT} s. Check that it works here.") from None
-        if process.returncode and name in ("status", "ls-files", "diff"):  # silence would read as "no files"
+        if process.returncode and name in _NEVER_SILENT:
             raise Refused(f"git {name} failed ({' '.join(complaint.split())[:200]}). Fix that, then try again.")
         return "" if process.returncode else answer
 

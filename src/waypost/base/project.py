@@ -7,6 +7,9 @@ import os
 from waypost.base.errors import Refused
 
 FOLDER = ".waypost"
+REQUESTS, ANSWERS = f"{FOLDER}/in", f"{FOLDER}/out"
+SWARM = "swarm"
+"""In the private folder, with a file for each member."""
 
 
 class Project:

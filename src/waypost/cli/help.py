@@ -5,7 +5,7 @@ from __future__ import annotations
 from waypost.operations.table import AREAS, load
 
 DOORS = {
-    "watch": "Keep the code index and status.md up to date, until stopped.",
+    "watch": "Keep the code index and status.md up to date, and answer .waypost/in/, until stopped.",
     "mcp": "Serve the Model Context Protocol on standard input and output, or on loopback: mcp --http [--port N]",
     "hook": "Take one event from a coding client: hook CLIENT EVENT < payload.json",
 }

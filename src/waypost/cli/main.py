@@ -10,11 +10,12 @@ import sys
 from waypost import __version__
 from waypost.base.caller import command_line_caller
 from waypost.base.errors import Refused, unknown
+from waypost.base.files import MEGABYTE, read_text
 from waypost.base.project import Project
 from waypost.base.record import plain
 from waypost.base.result import Listing, Result
-from waypost.cli.arguments import parse
 from waypost.cli.progress import ProgressBar
+from waypost.operations.command_line import parse
 from waypost.operations.spec import Call, Operation
 from waypost.operations.table import AREAS, NAMES, load
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FINDINGS, REFUSED, BUG, INTERRUPTED = 1, 2, 3, 130
+_LARGEST_INPUT = 64 * MEGABYTE
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
 """A terminal would obey these, and they can come from any file."""
 
@@ -67,7 +69,7 @@ def _dispatch(words: list[str]) -> int:
         return _explain(words)
     gc.disable()  # a command is over before collecting could pay
     operation = load(name)
-    arguments = parse(name, operation, words[len(name.split()) :])
+    arguments = parse(name, operation, words[len(name.split()) :], _read_input)
     as_json, agreed = arguments.pop("json"), arguments.pop("yes", True)
     progress = ProgressBar("Reading" if name in AREAS["Capture"] else "Indexing")
     call = Call(command_line_caller(), os.getcwd(), progress.show)
@@ -81,6 +83,12 @@ def _dispatch(words: list[str]) -> int:
         _note_context_use(name, call, result)
     gc.freeze()  # and so the interpreter does not collect on its way out either
     return FINDINGS if result.has_findings() else 0
+
+
+def _read_input(path: str) -> str:
+    if path == "-":
+        return read_text(sys.stdin.fileno(), "standard input", _LARGEST_INPUT)
+    return read_text(path, path, _LARGEST_INPUT)
 
 
 def _explain(words: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""`waypost watch`: keeping the index and `status.md` up to date until it is stopped."""
+"""`waypost watch`: keeping the index and `status.md` up to date, and taking requests, until it is stopped."""
 
 from __future__ import annotations
 
@@ -8,13 +8,20 @@ import time
 
 from waypost.base import config
 from waypost.base.budget import counted
+from waypost.base.caller import Caller
 from waypost.base.errors import Refused
+from waypost.base.files import names_in
+from waypost.base.project import REQUESTS, Project
+from waypost.base.redact import printable
 from waypost.cli.progress import ProgressBar
 from waypost.code.index.keeper import Keeper
+from waypost.gateway.admission import admit
 from waypost.handoff.brief import brief_of, publish
 from waypost.handoff.opening import open_board
 from waypost.operations.spec import Call
 
+_TO_SETTLE = 0.3
+"""A file is empty between its making and its writing, and an empty one is a request."""
 _BETWEEN_BRIEFS = 2.0
 _LONGEST_WITHOUT_A_BRIEF = 30.0
 
@@ -31,6 +38,9 @@ def watch(call: Call, *, as_json: bool) -> int:
     print(json.dumps({"watching": files}) if as_json else started, flush=True)
     written, is_behind = -_LONGEST_WITHOUT_A_BRIEF, False
     while os.path.isdir(project.root):
+        for name in _take_requests(project):
+            news = f"{time.strftime('%H:%M:%S')} took the request {printable(name)}"
+            print(json.dumps({"request": name}) if as_json else news, flush=True)
         if updated := keeper.tend():
             news = f"{time.strftime('%H:%M:%S')} {counted(updated, 'file')} updated"
             print(json.dumps({"updated": updated}) if as_json else news, flush=True)
@@ -39,3 +49,12 @@ def watch(call: Call, *, as_json: bool) -> int:
             publish(project, brief_of(open_board(project, transcripts=True)))
             written, is_behind = time.monotonic(), False
     raise Refused("the project's folder is gone.")
+
+
+def _take_requests(project: Project) -> list[str]:
+    """With an agent's authority, whoever started the watch."""
+    try:
+        is_waiting = names_in(os.path.join(project.root, REQUESTS))
+        return admit(project, Caller(False, "agent"), settled_for=_TO_SETTLE) if is_waiting else []
+    except (Refused, OSError):  # the index is still worth keeping
+        return []

@@ -6,7 +6,7 @@ import os
 
 from waypost.base.files import names_in, version_of
 from waypost.base.jsonlines import as_object, text_at
-from waypost.base.project import Project
+from waypost.base.project import REQUESTS, SWARM, Project
 from waypost.clients.events import Event
 from waypost.clients.gauges import context_use
 from waypost.clients.payloads import Hook, event_of
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from waypost.guard.pretool import Objection
 
 _LONGEST_QUEUE = 100
+_SILENT_AFTER_COMPACTING = ("copilot", "cursor", "vscode", "devin")
 _NEARLY_FULL = 0.8
 _SAVE = "Save what is not in the files yet: call Waypost's `checkpoint` with your decisions, dead ends and next step."
 
@@ -37,6 +38,8 @@ def respond(project: Project, hook: Hook) -> str:
     else:
         record(project, event, hook.cwd)
         told = _after_tool(project, hook, event, markers) if hook.takes_context() else {}
+        if hook.moment == "after":
+            told["gateway"] = _requests(project, hook, event)
         _keep_up(project, hook, event)
     if hook.takes_context():
         told["nudge"] = _nudge(project, hook, compacted="brief after compaction" in told)
@@ -83,7 +86,21 @@ def _after_tool(project: Project, hook: Hook, event: Event, markers: Markers) ->
         told["file notes"] = notes_on(project, paths, markers, is_edit=event.kind == "edit")
         for path in paths:
             markers.claim(fresh[path])
+    if event.kind == "edit" and names_in(os.path.join(project.private, SWARM)):
+        from waypost.hooks.neighbours import warning_about
+
+        told["swarm"] = warning_about(project, event.paths, markers)
     return told
+
+
+def _requests(project: Project, hook: Hook, event: Event) -> str:
+    written = event.paths * (event.kind == "edit")
+    if not names_in(os.path.join(project.root, REQUESTS)) and not any(REQUESTS in path for path in written):
+        return ""
+    from waypost.base.caller import Caller
+    from waypost.hooks.requests import answers_for
+
+    return answers_for(project, Caller(False, hook.client, hook.session), written, waits=hook.takes_context())
 
 
 def _version(project: Project, path: str) -> int:
@@ -103,12 +120,7 @@ def _was_compacted(hook: Hook, markers: Markers) -> bool:
 
 
 def _keep_up(project: Project, hook: Hook, event: Event) -> None:
-    if event.kind == "compact" and hook.client in (
-        "copilot",
-        "cursor",
-        "vscode",
-        "devin",
-    ):  # the others say when they are through
+    if event.kind == "compact" and hook.client in _SILENT_AFTER_COMPACTING:
         Markers(project, hook.listener).claim("compacted")
     if event.kind in ("stop", "error") or (event.kind == "ran" and has_failed(event)):
         from waypost.hooks import turns

@@ -50,6 +50,7 @@ def embedder_of(project: Project, *, retry: bool = False) -> Embedder:
         raise unknown("embeddings.provider", provider, ["local", "off", *_PROVIDERS])
     if not all(is_trusted(project, each) for each in to_trust(project)):
         raise Unavailable(f"{provider} is not trusted on this machine; see `waypost trust`")
+    _insist_on_the_network()
     return Remote(provider, model or _PROVIDERS[provider][0], url or _PROVIDERS[provider][1])
 
 
@@ -59,6 +60,11 @@ def to_trust(project: Project) -> list[str]:
     provider = settings["embeddings.provider"]
     where = settings["embeddings.url"] or _PROVIDERS.get(provider, ("", ""))[1] or "AWS"
     return [f"# send memories and queries to {provider} at {where}"] * (provider in _PROVIDERS)
+
+
+def _insist_on_the_network() -> None:
+    if os.environ.get("WAYPOST_OFFLINE"):
+        raise Unavailable("a request in a file may not use the network")
 
 
 class Local(Embedder):
@@ -107,6 +113,7 @@ def _folder_of(project: Project, model: str, retry: bool) -> str:
             return folder
     if not retry and os.path.exists(note) and not os.path.getsize(note) and time.time() - os.path.getmtime(note) < DAY:
         raise Unavailable("")
+    _insist_on_the_network()
     os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_VERBOSITY": "error"}
     try:
         from huggingface_hub import hf_hub_download

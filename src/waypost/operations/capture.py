@@ -70,7 +70,7 @@ def prs(call: Call, *, last: int = 100, limit: int = 20, model: bool = False, re
     return mining.propose(MINER, read_reviews(mining.ledger, remote, max(last, 1), mining.progress))
 
 
-@operation(callers=ANYONE)
+@operation(callers=ANYONE, reaches_out=True)
 def chats(call: Call, *, excerpt: Text = "", limit: int = 20, model: bool = False) -> Result:
     """Propose memories from corrections, decisions and dead ends in this project's chats.
 

@@ -181,3 +181,26 @@ def _editing(call: Call, preview: bool = False) -> AbstractContextManager[Transa
     from waypost.edit.transaction import editing
 
     return editing(call.project, call.caller, preview=preview)
+
+
+@operation(callers=ANYONE, read_only=True)
+def diff(call: Call, path: Sequence[str] = (), *, staged: bool = False, budget: int = 5000) -> Result:
+    """Show the uncommitted changes, new files too, within a size and with secrets removed.
+
+    Args:
+        path: only this file, folder or glob
+        staged: only what is staged
+        budget: how many characters, from 500
+
+    Example: waypost diff src --budget 2000
+    """
+    from waypost.code.paths import PathFilter
+    from waypost.edit.uncommitted import within_budget
+    from waypost.guard.diffs import diff_of
+
+    changes = diff_of(call.project, "", uncommitted=not staged).changes
+    named = {each.path for each in changes}.intersection(path)  # a filter would refuse one that was deleted
+    others = [each for each in path if each not in named]
+    wanted = PathFilter(call.project, call.cwd, others)
+    chosen = [each for each in changes if each.path in named or ((others or not path) and wanted.covers(each.path))]
+    return within_budget(call.project, chosen, max(budget, 500))

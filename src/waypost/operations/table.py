@@ -32,6 +32,10 @@ AREAS = {
         "journal search": "journal.search",
         "journal stats": "journal.stats",
         "tokens": "journal.tokens",
+        "swarm create": "swarm.create",
+        "swarm list": "swarm.list_",
+        "swarm status": "swarm.status",
+        "swarm remove": "swarm.remove",
     },
     "Code": {
         "search": "code.search",
@@ -53,6 +57,7 @@ AREAS = {
         "guard": "scan.guard",
     },
     "Edit": {
+        "diff": "edit.diff",
         "patch": "edit.patch",
         "rename": "edit.rename",
         "mv": "edit.mv",

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, read_text
 from waypost.operations.spec import Operation, Parameter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
-_LARGEST_INPUT = 64 * MEGABYTE
 _SHORT = {"ignore_case": ["-i"], "fixed": ["-F"]}
 
 
@@ -39,7 +37,8 @@ def parser_for(name: str, operation: Operation) -> argparse.ArgumentParser:
     return parser
 
 
-def parse(name: str, operation: Operation, words: list[str]) -> dict[str, Any]:
+def parse(name: str, operation: Operation, words: list[str], read: Callable[[str], str]) -> dict[str, Any]:
+    """`read` gives the text of a file that an argument names, or of standard input for `-`."""
     parser = parser_for(name, operation)
     # Older argparse drops a second `--` too, as in `proxy add a -- npm exec -- b`. No argument can hold a NUL.
     words = ["\0" if word == "--" and at > words.index("--") else word for at, word in enumerate(words)]
@@ -49,10 +48,10 @@ def parse(name: str, operation: Operation, words: list[str]) -> dict[str, Any]:
         value = arguments[parameter.key] = _with_dashes(arguments[parameter.key])
         if parameter.annotation == "Words":
             arguments[parameter.key] = " ".join(value or ())
-        elif value == "-" and parameter.annotation in ("Text", "FileText"):
-            arguments[parameter.key] = read_text(sys.stdin.fileno(), "standard input", _LARGEST_INPUT)
-        elif value is not None and parameter.annotation == "FileText":
-            arguments[parameter.key] = read_text(value, value, _LARGEST_INPUT)
+        elif (value == "-" and parameter.annotation == "Text") or (
+            value is not None and parameter.annotation == "FileText"
+        ):
+            arguments[parameter.key] = read(value)
     return arguments
 
 

@@ -1,0 +1,1 @@
+"""The door for an agent that can only write files."""

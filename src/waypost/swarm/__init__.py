@@ -1,0 +1,1 @@
+"""A worktree for each of several agents that work at once."""

@@ -1,0 +1,70 @@
+"""The worktrees of the swarm."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from waypost.base.errors import Refused, unknown
+from waypost.base.files import MEGABYTE, names_in, remove, tail, write_atomically
+from waypost.base.jsonlines import as_object
+from waypost.base.project import SWARM, Project
+from waypost.base.record import Record, plain
+
+FORMAT = 1
+MAIN = "(main worktree)"
+
+
+class Member(Record):
+    name: str
+    worktree: str = ""
+    """Git's name for it, which survives a move."""
+    branch: str = ""
+    base: str = ""
+    """The commit that it began at."""
+
+    def folder(self, project: Project) -> str:
+        """Where git has it. Empty if git has forgotten it, or for the main worktree of a bare repository."""
+        dot_git = project.common_dir or ""
+        if self.worktree:
+            own = os.path.join(dot_git, "worktrees", self.worktree)
+            dot_git = os.path.join(own, os.fsdecode(tail(os.path.join(own, "gitdir"), 4096)).strip())
+        return os.path.realpath(os.path.dirname(dot_git)) * (os.path.basename(dot_git) == ".git")
+
+    def checkout(self, project: Project) -> Project | None:
+        """None if its folder is gone."""
+        folder = self.folder(project)
+        return Project(folder) if folder and os.path.exists(os.path.join(folder, ".git")) else None
+
+
+def members_of(project: Project) -> list[Member]:
+    members = []
+    for name in sorted(names_in(os.path.join(project.private, SWARM))):
+        entry = as_object(tail(_path(project, name), MEGABYTE).decode(errors="replace"))
+        if entry.get("format", FORMAT) > FORMAT:
+            raise Refused(f"{_path(project, name)} is from a newer Waypost. Upgrade Waypost to use it.")
+        members += [Member(**entry["member"])] if "member" in entry else []
+    return members
+
+
+def with_main(project: Project) -> list[Member]:
+    return [Member(MAIN), *members_of(project)]
+
+
+def member_named(project: Project, name: str) -> Member:
+    members = {each.name: each for each in members_of(project)}
+    if name.lower() not in members:
+        raise unknown("swarm member", name, members)
+    return members[name.lower()]
+
+
+def enrol(project: Project, member: Member) -> None:
+    write_atomically(_path(project, member.name), json.dumps({"format": FORMAT, "member": plain(member)}).encode())
+
+
+def strike_off(project: Project, member: Member) -> None:
+    remove(_path(project, member.name))
+
+
+def _path(project: Project, name: str) -> str:
+    return os.path.join(project.private, SWARM, name)
