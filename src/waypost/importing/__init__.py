@@ -1,0 +1,1 @@
+"""Bringing in what other tools stored: dmag, lex, AI Dimag and dmx."""
