@@ -80,7 +80,8 @@ def _database(store: Store, path: str) -> None:
 
 def _memory(store: Store, source: str, row: Row, paths: list[str], symbols: list[str], evidence: list[Any]) -> None:
     piece = Piece("memory", source, _key(row["id"]), is_doubted=row["status"] == "STALE")
-    text = redact(printable(_text(row, symbols)))
+    # A status is worked out here and never stored, so only the text can warn an agent that is told this memory.
+    text = redact(printable(_text(row, symbols))) + "\n(AI Dimag found this stale.)" * piece.is_doubted
     if len(text) > LONGEST_CLAIM and row["status"] != "REFUTED":
         notes = [f"A memory holds {LONGEST_CLAIM:,} characters, so it is a page, and has no evidence."]
         return add_page(store, source, f"{_kind(row)}-{piece.key}", text, scopes_from(store, paths, notes), notes)

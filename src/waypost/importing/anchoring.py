@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from waypost.base import git
 from waypost.base.project import Project
@@ -11,13 +12,18 @@ from waypost.memory.intake import anchor
 from waypost.memory.judge import last_confirmed
 from waypost.memory.library import Library
 
+Progress = Callable[[int, int], None] | None
+_BATCH = 500
 _CHANGED = "Its code changed after it was last checked, so it has no anchor until `waypost memory confirm`."
 
 
-def anchor_pieces(library: Library, pieces: list[Piece]) -> None:
+def anchor_pieces(library: Library, pieces: list[Piece], progress: Progress) -> None:
     """A proposal is always anchored, since the person who approves it looks at today's code."""
     claims = [(each, each.claim) for each in pieces if each.claim and not each.claim.refuted and not each.is_doubted]
-    anchor(library, [claim for _, claim in claims])
+    for start in range(0, len(claims), _BATCH):
+        anchor(library, [claim for _, claim in claims[start : start + _BATCH]])
+        if progress:
+            progress(min(start + _BATCH, len(claims)), len(claims))
     accepted = [(each, claim) for each, claim in claims if each.what == "memory" and claim.anchors]
     if not accepted:
         return

@@ -12,7 +12,6 @@ from waypost.importing.piece import Piece, hashed
 from waypost.importing.store import Store
 from waypost.jobs.documents import parts_of, spec_in, tasks_in
 from waypost.jobs.job import JOBS
-from waypost.memory import frontmatter
 
 JOB_FILES = ("spec.md", "tasks.md", "activecontext.md")
 _INBOXES = {"open learnings": "gotcha", "open decisions": "decision"}
@@ -25,9 +24,7 @@ def read_job(store: Store, folder: str) -> None:
     texts: dict[str, str] = {}
     for path in filter(None, (spec, tasks)):
         with store.reading(path):
-            text = store.text(path)
-            frontmatter.split(text, path)
-            texts[path] = text
+            texts[path] = store.text(path)
     # Half a job would be noted as imported, and the rest could never follow.
     if texts and len(texts) == bool(spec) + bool(tasks):
         with store.reading(spec or tasks):
@@ -40,7 +37,9 @@ def read_job(store: Store, folder: str) -> None:
 
 
 def _job(store: Store, folder: str, source: str, spec: str, tasks: str) -> None:
-    fields = {key: value for key, value in frontmatter.split(spec, source)[0].items() if isinstance(value, str)}
+    # dmx reads these as plain lines, and a summary with a colon in it is no YAML.
+    head = re.match(r"(?s)\s*---[ \t]*\n(.*?)\n---", spec)
+    fields = {key: value.strip("\"' ") for key, value in re.findall(r"(?m)^(\w+) *:(.*)$", head[1] if head else "")}
     branch = fields.get("branch", "")
     given = os.path.basename(folder) if folder != store.folder else fields.get("ticket") or branch
     wanted = "-".join(re.findall(r"[a-z0-9]+", given.lower()))[:70] or "job"
@@ -99,4 +98,4 @@ def _active_context(store: Store, path: str) -> None:
             else:
                 add_proposal(store, source, item.text.removeprefix("[repo-wide]"), kind)
     if notes or found == len(store.pieces) + len(store.outcomes):
-        add_summary(store, path, "\n".join(notes))
+        add_summary(store, path, "\n".join([f"Notes in {os.path.dirname(path)}:"] * bool(notes) + notes))

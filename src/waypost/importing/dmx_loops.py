@@ -22,6 +22,15 @@ _KEYS = (
     "name", "skills", "trigger", "goal_state", "repeat_until", "validators", "on_optional_failure",
     "failure_handling", "human_gate", "on_complete", "require_branch",
 )  # fmt: skip
+_ABOUT_CODE = {
+    "implement-next-phase",
+    "implement-next-task",
+    "tdd",
+    "commit",
+    "validate",
+    "code-review",
+    "security-review",
+}
 _MOST_REPEATS, _MOST_REWORKS = 100, 20
 
 
@@ -72,13 +81,15 @@ def _translated(
         loop |= {"repeat_until": "tasks-done", "max_repeats": _MOST_REPEATS}
     elif until:
         piece.notes.append(shown(f"It does not repeat until {until!r}, which dmx takes as met too."))
+    loop |= _what_follows(piece, fields)
     loop["human_gate"] = shaped(fields, "human_gate", True)
     if loop["human_gate"] and (len(fields.get("skills") or ()) > 1 or "repeat_until" in loop):
         piece.notes.append("Its gate comes once, after the validators, and not after each skill.")
+    if loop["human_gate"] and _ABOUT_CODE.intersection(loop["skills"]) and loop["on_complete"]["success"]:
+        loop["human_gate"] = ["diff"]  # `true` would leave the code to the chain's last gate
     if fields.get("require_branch"):
         piece.notes.append("It may start on any branch: a job here records its own branch and base.")
     piece.notes += [shown(f"The key {key!r} is left out; dmx ignores it too.") for key in fields if key not in _KEYS]
-    loop |= _what_follows(piece, fields)
     if faults := LoopFile(os.path.basename(piece.target), _as_yaml(loop), is_known_good=False).faults:
         raise Refused(faults[0].message)
     return loop

@@ -36,14 +36,15 @@ def add_task(store: Store, source: str, work: Work) -> None:
         Event("checkpoint", data=notes),
         Event("error", f"imported from {source}, last written {stamp(_written(store, source))[:10]}"),
     ]
-    piece = Piece("task", source, key, hashed(plain(work)), events=events)
+    piece = Piece("task", source, key, hashed(plain(work)), target=key, events=events)
     for event in events:
-        event.client, event.session, event.source = store.tool, f"import-{key}", "call"
+        event.client, event.session, event.source = store.tool, f"{key}-imported", "call"
         event.branch = work.branch or store.project.branch()
     is_long = any(len(each) > _LONGEST_NOTE for each in (work.goal, work.next, *work.steps, *work.decisions))
     if is_long or len(work.state) > _LONGEST_STATE or len(work.steps) > _MOST_STEPS:
         piece.notes.append("It is shortened to fit a task; the file has all of it.")
-    piece.notes += [f"`waypost resume` shows it on the branch {work.branch}."] * bool(work.branch)
+    if work.branch not in ("", store.project.branch()):
+        piece.notes.append(f"It is for the branch {work.branch}. `waypost resume {key}` shows it on any.")
     store.add(piece)
 
 
@@ -58,7 +59,7 @@ def add_summary(store: Store, source: str, text: str) -> None:
     parts = re.findall(rf"(?s).{{1,{size}}}(?:\s|\Z)|.{{{size}}}", text.strip())
     events = [Event("done", part, data={"new": True}, client=store.tool, source="call") for part in parts]
     for at, event in enumerate(events):
-        event.at, event.session = min(moment, time.time()) - at / 1000, f"import-{key}-{at}"
+        event.at, event.session = min(moment, time.time()) - at / 1000, f"{key}-imported-{at}"
     return store.add(Piece("summary", source, key, events=events))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from waypost.base.project import Project
 from waypost.importing import aidimag, dmx, lex
+from waypost.importing.anchoring import Progress
 from waypost.importing.ledger import Ledger
 from waypost.importing.piece import Piece
 from waypost.importing.report import IMPORTED, UNCHANGED, Imported, Outcome
@@ -19,7 +20,7 @@ from waypost.memory.library import Library
 _READERS = {"dmag": lex.read, "lex": lex.read, "aidimag": aidimag.read, "dmx": dmx.read}
 
 
-def import_stores(project: Project, tools: Sequence[str], *, dry_run: bool) -> Imported:
+def import_stores(project: Project, tools: Sequence[str], progress: Progress, *, dry_run: bool) -> Imported:
     ledger, planned = Ledger(project), dict[str, str]()
     stores = [Store(project, tool, ledger, planned) for tool in tools]
     for store in stores:
@@ -31,7 +32,7 @@ def import_stores(project: Project, tools: Sequence[str], *, dry_run: bool) -> I
     fresh = [piece for piece in pieces if not ledger.entry(piece.key)]
     _mark_twins(project, fresh)
     if not dry_run:
-        save(project, ledger, fresh)
+        save(project, ledger, fresh, progress)
     results = [*map(_outcome, fresh), *earlier, *(each for store in stores for each in store.outcomes)]
     steps = [] if dry_run else _next_steps(project, [each for each in fresh if not each.is_here])
     return Imported(results, 0, [], dry_run, steps)
@@ -43,17 +44,16 @@ def _mark_twins(project: Project, pieces: list[Piece]) -> None:
     # Only then, since opening the library makes its cache, and a dry run may not even make `.waypost/`.
     stored = Library(project).select("WHERE type IN ('claim', 'superseded')") if has_memory else []
     known = {sign: claim for claim, _ in stored for sign in (claim.id, claim.gist)}
-    keys: set[str] = set()
+    firsts: dict[str, Piece] = {}
     # Memory holds one of a gist, so where the source has it both refuted and standing, the standing one goes first.
     for piece in sorted(pieces, key=lambda each: (each.what != "memory", bool(each.claim and each.claim.refuted))):
-        piece.is_here |= piece.key in keys
-        keys.add(piece.key)
-        if piece.claim and (twin := known.get(piece.claim.id) or known.get(piece.claim.gist)):
+        if (first := firsts.setdefault(piece.key, piece)) is not piece:
+            piece.notes = [f"It differs from {shown(first.source)}, which is kept."] * (piece.version != first.version)
+            piece.is_here, piece.version, piece.target = True, first.version, first.target
+        elif piece.claim and (twin := known.get(piece.claim.id) or known.get(piece.claim.gist)):
             piece.is_here, piece.target, piece.notes = True, twin.id, _differences(piece.claim, twin)
         elif piece.claim:
             known[piece.claim.gist] = piece.claim
-        elif piece.is_here:
-            piece.notes = []
 
 
 def _differences(claim: Claim, twin: Claim) -> list[str]:

@@ -18,6 +18,7 @@ _REASONS = {
     "audit.log": "It logs edits; git and the sessions have what they were.",
     "agent.json config.json": "These are the other tool's settings. See `waypost config`.",
     "ignore": "Copy the lines that you want to .waypost/ignore.",
+    "agents.md claude.md gemini.md antigravity.md": "It tells agents how to use the other tool.",
     "skills": "They drive the other tool. `waypost skills list` shows Waypost's own.",
     "in out tasks live.json server.json token-ledger.json": "It is the state of a running tool.",
     "trash snapshots": "These are backups. Restore what you need with the other tool.",

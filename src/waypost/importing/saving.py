@@ -10,7 +10,7 @@ from waypost.base.project import Project
 from waypost.handoff.brief import brief_of, publish
 from waypost.handoff.choosing import likeliest
 from waypost.handoff.opening import open_board
-from waypost.importing.anchoring import anchor_pieces
+from waypost.importing.anchoring import Progress, anchor_pieces
 from waypost.importing.ledger import Ledger
 from waypost.importing.piece import Piece
 from waypost.journal.digest import digest
@@ -18,23 +18,23 @@ from waypost.memory.library import Library
 from waypost.memory.proposals import Draft, Proposals
 
 
-def save(project: Project, ledger: Ledger, pieces: list[Piece]) -> None:
+def save(project: Project, ledger: Ledger, pieces: list[Piece], progress: Progress) -> None:
     new = [each for each in pieces if not each.is_here]
     for piece in (each for each in new if each.files):
         for path, text in piece.files.items():
             write_in_project(project, path, text)
         ledger.note([piece])
     if claims := [each for each in new if each.claim]:
-        _save_claims(project, ledger, claims)
+        _save_claims(project, ledger, claims, progress)
     if history := [each for each in new if each.events]:
         _save_history(project, history)
     ledger.note(history + [each for each in pieces if each.is_here])
 
 
-def _save_claims(project: Project, ledger: Ledger, pieces: list[Piece]) -> None:
+def _save_claims(project: Project, ledger: Ledger, pieces: list[Piece], progress: Progress) -> None:
     """Not through `intake.accept`, which would run a command that happens to be trusted already."""
     library = Library(project)
-    anchor_pieces(library, pieces)
+    anchor_pieces(library, pieces, progress)
     memories = [each for each in pieces if each.what == "memory"]
     library.add([each.claim for each in memories if each.claim])
     ledger.note(memories)

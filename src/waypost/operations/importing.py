@@ -28,4 +28,4 @@ def import_(call: Call, sources: Sequence[str] = (), *, dry_run: bool = False) -
     from waypost.importing.importer import import_stores
     from waypost.importing.tools import tools_named
 
-    return import_stores(call.project, tools_named(call.project, sources, call.cwd), dry_run=dry_run)
+    return import_stores(call.project, tools_named(call.project, sources, call.cwd), call.progress, dry_run=dry_run)
