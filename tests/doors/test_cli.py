@@ -28,8 +28,9 @@ def test_the_command_reference_is_current():
 def test_help_names_every_command_briefly(repo):
     overview = repo.run("--help")
 
-    assert all(re.search(rf"(?m)^  {name.replace(' ', ' .*')}\b", overview) for name in NAMES)
-    assert len(overview.splitlines()) <= 70
+    assert all(re.search(rf"(?m)^  (\.\.\. .*\b)?{name.split()[0]}\b", overview) for name in NAMES)
+    assert len(overview.splitlines()) <= 50
+    assert "journal stats" in repo.run("journal", "--help")
     assert "example: waypost journal search" in repo.run("journal", "search", "--help")
 
 

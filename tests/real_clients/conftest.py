@@ -16,8 +16,8 @@ CLIENT_PATH = os.pathsep.join(
 
 
 @pytest.fixture
-def drive(tmp_path):
-    """Run a real client against the scripted model, and return what it sent in each request, as text."""
+def rig(tmp_path):
+    """Run a real client against the scripted model."""
     missing = [tool for tool in ("unshare", "ip", "node") if not shutil.which(tool)]
     missing += ["the coding clients (scripts/install-clients)"] * (not (CHECKOUT / ".clients").is_dir())
     if missing:
@@ -28,8 +28,18 @@ def drive(tmp_path):
         script.write_text(json.dumps(steps))
         rig = [sys.executable, CHECKOUT / "tests/rig/drive.py", client, repo.root, prompt]
         files = ["--script", script, "--home", repo.home, "--log", log]
-        done = subprocess.run([*rig, *files, *options], env={"PATH": CLIENT_PATH}, capture_output=True, text=True)
-        requests = [json.loads(line) for line in log.read_text().splitlines()]
+        return subprocess.run([*rig, *files, *options], env={"PATH": CLIENT_PATH}, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.fixture
+def drive(rig, tmp_path):
+    """It returns what the client sent in each request, as text."""
+
+    def run(repo, *arguments):
+        done = rig(repo, *arguments)
+        requests = [json.loads(line) for line in (tmp_path / "requests.jsonl").read_text().splitlines()]
         sent = [json.dumps(request["body"]) for request in requests if request["step"] is not None]
         assert sent, done.stdout + done.stderr
         assert not repo.faults()

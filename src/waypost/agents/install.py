@@ -20,6 +20,7 @@ from waypost.base.files import remove, write_in_project
 from waypost.base.project import FOLDER, Project
 from waypost.base.redact import holds_secret
 from waypost.handoff.brief import STATUS_FILE
+from waypost.importing.tools import pointer_to_import
 from waypost.loops.skills import Skills
 
 _IGNORED = Block(
@@ -56,8 +57,10 @@ def init(
     changes += add_parts(project, parts, _all_parts(project, list(CLIENTS.values()), user=user), dry_run=dry_run)
     changes += [FileChange(*each) for each in (git_hooks.connect(project, launch, dry_run=dry_run) if chosen else ())]
     if chosen and not dry_run:
+        project.open_for_requests()
         roster.save(project, [*roster.connected(project), *(client.name for client in chosen)])
     steps = _next_steps(project, chosen, launch, user=user) if names != [] else []
+    steps += pointer_to_import(project)
     return Report(changes, 0, warnings + faults, dry_run, stack, steps)
 
 

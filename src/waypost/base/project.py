@@ -65,6 +65,13 @@ class Project:
                 ignore.write("*\n")
         return folder
 
+    def open_for_requests(self) -> None:
+        """Git carries no empty folder, and Copilot's tool makes none for a new file."""
+        try:  # noqa: SIM105 - contextlib is too slow to import in a hook
+            os.mkdir(self.confine(REQUESTS))
+        except (OSError, Refused):
+            pass
+
     def is_set_up(self) -> bool:
         """Whether someone chose to use Waypost here, or in another worktree of this clone."""
         return os.path.isdir(self.folder) or os.path.isdir(self.private)

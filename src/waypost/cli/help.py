@@ -10,29 +10,38 @@ DOORS = {
     "hook": "Take one event from a coding client: hook CLIENT EVENT < payload.json",
 }
 _ALONE = {"review": "Go through the proposals at a terminal, or: "}
+_EVERYDAY = (
+    "init", "agents", "doctor", "resume", "checkpoint", "done", "swarm", "search", "refs", "read", "check",
+    "patch", "rename", "loop", "mine", "remember", "recall", "review",
+)  # fmt: skip
 
 
 def overview(family: str = "") -> str:
-    """Every command by area, with a line for each family. Or the commands of one family."""
+    """The commands by area, with a line for each everyday one. Or the commands of one family."""
     if family in DOORS:
         return f"usage: waypost {family}\n\n{DOORS[family]}"
-    lines = [f"usage: waypost {family or 'COMMAND'} [ARGUMENTS] [--json]"]
+    lines = [f"usage: waypost {family or '[-C FOLDER] COMMAND'} [ARGUMENTS] [--json]"]
     for area, names in AREAS.items():
-        commands = (
-            {name: load(name).summary for name in names if name.split()[0] == family}
-            if family
-            else _grouped(list(names))
-        )
+        if family:
+            commands = {name: load(name).summary for name in names if name.split()[0] == family}
+        else:
+            commands = _grouped([name for name in names if name.split()[0] in _EVERYDAY])
+            commands["..."] = ", ".join(each for each in _families(list(names)) if each not in _EVERYDAY)
         lines += ["", area, *_listed(commands)] if commands else []
     lines += [] if family else ["", "Services", *_listed(DOORS)]
     return "\n".join([*lines, "", "`waypost COMMAND --help` has the arguments and an example."])
 
 
-def _grouped(names: list[str]) -> dict[str, str]:
+def _families(names: list[str]) -> dict[str, list[str]]:
     families: dict[str, list[str]] = {}
     for name in names:
         families.setdefault(name.split()[0], []).extend(name.split()[1:])
-    return {name: _ALONE.get(name, "") + ", ".join(rest) or load(name).summary for name, rest in families.items()}
+    return families
+
+
+def _grouped(names: list[str]) -> dict[str, str]:
+    families = _families(names).items()
+    return {name: _ALONE.get(name, "") + ", ".join(rest) or load(name).summary for name, rest in families}
 
 
 def _listed(commands: dict[str, str]) -> list[str]:

@@ -29,6 +29,7 @@ _LONGEST_WITHOUT_A_BRIEF = 30.0
 def watch(call: Call, *, as_json: bool) -> int:
     project = call.project
     config.load(project)
+    project.open_for_requests()
     bar = ProgressBar()
     keeper = Keeper(project, bar.show)
     with bar:

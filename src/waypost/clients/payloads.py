@@ -103,10 +103,8 @@ class Hook(Record):
     def takes_context(self) -> bool:
         if self.client in ("cursor", "windsurf"):
             return self.client == "cursor" and self.moment in ("start", "after")
-        return self.moment in ("start", "compacted", "prompt", "after") or (self.moment, self.client) == (
-            "failed",
-            "claude",
-        )
+        is_a_failure_in_claude = (self.moment, self.client) == ("failed", "claude")
+        return is_a_failure_in_claude or self.moment in ("start", "compacted", "prompt", "after")
 
     def reply(self, context: str) -> dict[str, Any]:
         """No one shape works in every client, and Codex drops a reply that holds two."""

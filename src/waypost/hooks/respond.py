@@ -34,6 +34,7 @@ def respond(project: Project, hook: Hook) -> str:
     if event.kind in ("start", "prompt"):
         from waypost.hooks import turns
 
+        project.open_for_requests()
         told = turns.begin(project, hook, event, markers)
     else:
         record(project, event, hook.cwd)

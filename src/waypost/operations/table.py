@@ -17,6 +17,7 @@ AREAS = {
         "config": "setup.config_",
         "doctor": "setup.doctor",
         "uninstall": "setup.uninstall",
+        "import": "importing.import_",
         "demo": "setup.demo",
         "proxy add": "proxy.add",
         "proxy list": "proxy.list_",
