@@ -71,7 +71,7 @@ def test_the_home_folder_needs_user_and_a_person(plain_repo):
 
     assert sorted(yaml.safe_load(settings.read_text())["mcp_servers"]) == ["db", "waypost"]
     desktop = json.loads((plain_repo.home / ".config/Claude/claude_desktop_config.json").read_text())
-    assert desktop["mcpServers"]["waypost-my-shop"]["args"] == ["-C", str(plain_repo.root), "mcp"]
+    assert [each["args"] for each in desktop["mcpServers"].values()] == [["-C", str(plain_repo.root), "mcp"]]
     plain_repo.run("agents", "remove", "--all", "--user", "--yes")
     assert home_files(plain_repo) == before
 
@@ -113,3 +113,16 @@ def test_codex_approves_only_waypost_s_own_tools(plain_repo):
 
 def test_the_manifests_and_the_table_are_current():
     assert {path: (Path(__file__).parents[2] / path).read_text() for path in generated_files()} == generated_files()
+
+
+@pytest.mark.parametrize(
+    "entry", [{"command": "uv", "args": ["run", "waypost", "mcp"]}, {"command": "waypost", "args": ["mcp"], "env": {}}]
+)
+def test_an_entry_that_the_user_wrote_stays(plain_repo, entry):
+    plain_repo.write(".roo/mcp.json", json.dumps({"mcpServers": {"waypost": entry}}))
+    before = plain_repo.tree()
+
+    plain_repo.run("agents", "add", "roo", "--yes")
+
+    assert "settings of your own" in plain_repo.run("agents", "remove", "roo", "--yes")
+    assert plain_repo.tree() == before

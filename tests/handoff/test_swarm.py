@@ -40,6 +40,7 @@ def test_an_agent_is_warned_once_of_a_file_that_another_is_changing(repo):
     assert tax.session("a").edit("cart.py", "taxed\n") == ""
     assert "cart.py is also being changed by tax" in ship.session("b").edit("cart.py")
     assert ship.session("b").edit("cart.py") == ship.session("b").edit("other.py") == ""
+    assert "also being changed by tax" in ship.run("patch", "cart.py|replace|changed|free")
     tax.commit("Tax")
     assert "by tax" in ship.session("c").edit("cart.py")
     assert repo.json("swarm", "status")["warnings"] == ["cart.py is being changed by ship and tax"]
@@ -50,17 +51,21 @@ def test_remove_waits_until_the_work_is_merged(repo, merge):
     repo.write(".gitignore", ".env\nbuild/\n")
     repo.commit("Ignore")
     tax = member(repo, "tax")
-    for path in ("tax.py", ".env", "build/out"):
+    tax.git("update-index", "--skip-worktree", "cart.py")
+    for path in ("tax.py", "build/.env", "build/out", "cart.py"):
         tax.write(path, "x\n")
 
-    assert "(tax.py, .env)" in repo.refusal("swarm", "remove", "tax")
-    (tax.root / ".env").unlink()
+    assert "(tax.py, build/.env, cart.py)" in repo.refusal("swarm", "remove", "tax")
+    (tax.root / "build/.env").unlink()
+    tax.git("update-index", "--no-skip-worktree", "cart.py")
     tax.commit("Tax")
     assert "not merged" in repo.refusal("swarm", "remove", "tax")
     assert "only a person" in repo.refusal("swarm", "remove", "tax", "--force", env=AGENT)
     assert "own worktree" in tax.refusal("swarm", "remove", "tax")
     repo.git(*merge)
     repo.git("commit", "--allow-empty", "-m", "Take tax")
+    repo.write("tax.py", "later\n")
+    repo.commit("Go on")
     repo.run("swarm", "remove", "tax", env=AGENT)
 
     assert (tax.root.exists(), repo.git("branch"), repo.json("swarm", "list")["results"]) == (False, "* main\n", [])
@@ -75,6 +80,8 @@ def test_force_keeps_unmerged_commits_on_a_branch(repo, state):
     if state == "deleted":
         shutil.rmtree(tax.root)
         assert "gone" in repo.run("swarm", "status")
+        assert "worktree repair" in repo.refusal("swarm", "remove", "tax")
+        repo.git("worktree", "prune")
 
     assert "not merged" in repo.refusal("swarm", "remove", "tax")
     kept = repo.json("swarm", "remove", "tax", "--force")["kept_branch"]

@@ -10,6 +10,7 @@ import shutil
 import sys
 from importlib.resources import files
 from typing import Any
+from zlib import crc32
 
 from waypost import __version__
 from waypost.agents.clients import Client, in_home
@@ -54,7 +55,8 @@ def user_connections(project: Project, client: Client, launch: list[str]) -> lis
     launch = [shutil.which(launch[0]) or program, *launch[1:]]
     parts: list[Part] = []
     if client.user_mcp and client.pinned:
-        name = f"waypost-{re.sub('[^a-z0-9]+', '-', os.path.basename(project.root).lower())[:24]}".rstrip("-")
+        name = f"waypost-{re.sub('[^a-z0-9]+', '-', os.path.basename(project.root).lower())[:16]}".rstrip("-")
+        name += f"-{crc32(os.fsencode(project.root)) & 0xFFFF:04x}"  # two projects may have one name
         parts.append(_mcp_entry(client, in_home(client.user_mcp), name, [*launch, "-C", project.root]))
     elif client.user_mcp:
         parts.append(_mcp_entry(client, in_home(client.user_mcp), "waypost", launch))

@@ -87,6 +87,8 @@ def remove_parts(project: Project, parts: list[Part], staying: list[Part], *, dr
     receipts, changes = Receipts(project), []
     for draft in _drafts(project, present, lambda part: part.removed_from):
         if not ("waypost" in (draft.before or "") if draft.problem else draft.after != draft.before):
+            is_left = not draft.problem and any(part.is_in(draft.after) for part in draft.parts)
+            changes += [FileChange(draft.path, "left", "its waypost entry has settings of your own")] * is_left
             continue
         original = None if draft.problem else receipts.original(draft.path, draft.before or "")
         is_shared = not draft.problem and _holds_any(project, draft.path, draft.after, staying)
@@ -94,9 +96,10 @@ def remove_parts(project: Project, parts: list[Part], staying: list[Part], *, dr
         draft.after = draft.after if original is None or is_shared else original
         if not dry_run and not draft.problem:
             _delete(project, draft.path) if is_deleted else _write(project, draft)
-            receipts.keep(draft.path, original, draft.after) if is_shared and original is not None else receipts.drop(
-                draft.path
-            )
+            if is_shared and original is not None:
+                receipts.keep(draft.path, original, draft.after)
+            else:
+                receipts.drop(draft.path)
         changes.append(_change(draft, "deleted" * is_deleted))
     return changes
 

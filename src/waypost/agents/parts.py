@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import tomllib
 from typing import Any
 
 from waypost.agents import jsonc
 from waypost.base.errors import Refused
+from waypost.base.jsonlines import as_object, dig
 from waypost.base.record import Record
 
 _HOOK_COMMAND = re.compile(r"\bwaypost hook [a-z]+ [A-Za-z._]+")
@@ -85,10 +87,11 @@ class Block(Part):
 class TomlBlock(Block):
     def added_to(self, text: str) -> str:
         added = super().added_to(text)
-        try:
-            tomllib.loads(added.removeprefix("\ufeff"))
-        except (tomllib.TOMLDecodeError, RecursionError):
-            raise Refused("it is not valid TOML, or defines mcp_servers inline or with its own waypost entry") from None
+        for each, fault in ((text, "is not valid TOML"), (added, "has its own waypost entry, or mcp_servers inline")):
+            try:
+                tomllib.loads(each.removeprefix("\ufeff"))
+            except (tomllib.TOMLDecodeError, RecursionError):
+                raise Refused(f"it {fault}") from None
         return added
 
 
@@ -102,15 +105,32 @@ class JsonMember(Part):
 
     def added_to(self, text: str) -> str:
         text = text if text.strip() else "{}\n"
+        if not self._starts_as_ours(self._entry_in(text)):
+            return text
         # Key by key, so that what the user added to the entry, such as `env`, stays.
         for key, value in self.value.items():
             text = jsonc.set_member(text, (*self.path, key), value)
         return text
 
     def removed_from(self, text: str) -> str:
-        if not text.strip():
+        """An entry with anything of the user's in it stays."""
+        entry = self._entry_in(text)
+        if not entry or entry.keys() - self.value.keys() or not self._starts_as_ours(entry):
             return text
         return _or_nothing(text, jsonc.remove_where(text, self.path[:-1], lambda key, _: key == self.path[-1]))
+
+    def is_in(self, text: str) -> bool:
+        return bool(self._entry_in(text))
+
+    def _entry_in(self, text: str) -> dict[str, Any]:
+        return as_object(dig(jsonc.loads(text), *self.path)) if text.strip() else {}
+
+    def _starts_as_ours(self, entry: dict[str, Any]) -> bool:
+        """And not as the user chose, such as through `uv run`."""
+        command = entry.get("command") or "waypost"
+        program = str(command[0] if isinstance(command, list) else command)
+        is_in_full = os.path.isabs(self.file)
+        return (os.path.basename(program) if is_in_full else program) in ("waypost", "uvx")
 
 
 class JsonHooks(Part):

@@ -21,6 +21,16 @@ def visible_files(project: Project, under: str = ".") -> set[str]:
     return {path.removesuffix("/") for path in listed() if not path.startswith(f"{FOLDER}/")}.difference(hidden)
 
 
+def hidden_among(project: Project, paths: list[str]) -> set[str]:
+    """Those that `.waypost/ignore` hides, whether or not they still exist."""
+    ours = os.path.join(project.root, IGNORE_FILE)
+    if not paths or not os.path.isfile(ours):
+        return set()
+    asking = ("-c", f"core.excludesFile={ours}", "check-ignore", "--no-index", "-z", "--stdin")
+    names = "".join(f"./{path}\0" for path in paths)
+    return {path.removeprefix("./") for path in about_files(project, *asking, stdin=names)()}
+
+
 def unignored(project: Project, folders: list[str]) -> list[str]:
     """The folders in which a new file could be visible."""
     if not folders:

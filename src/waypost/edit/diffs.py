@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 from operator import eq
 from typing import Any
 
@@ -61,9 +62,32 @@ def _steps(old: list[str], new: list[str]) -> list[Any]:
     if max(len(old), len(new)) <= _MOST_COMPARED:
         return SequenceMatcher(None, old, new).get_opcodes()
     if len(old) != len(new):
-        return [("replace", 0, len(old), 0, len(new))]
+        return _between_landmarks(old, new)
     runs = ((is_equal, list(run)) for is_equal, run in groupby(range(len(old)), lambda at: old[at] == new[at]))
     return [("equal" if is_equal else "replace", *(run[0], run[-1] + 1) * 2) for is_equal, run in runs]
+
+
+def _between_landmarks(old: list[str], new: list[str]) -> list[Any]:
+    """Lines that each side has once, in the same order, split it into parts that are short enough to compare."""
+    counts, places = Counter(old + new), {line: at for at, line in enumerate(new)}
+    marks = [(0, 0)]
+    for at, line in enumerate(old):
+        if counts[line] == 2 and places.get(line, -1) > marks[-1][1] and at > marks[-1][0] + _MOST_COMPARED // 20:
+            marks.append((at, places[line]))
+    if len(marks) == 1:
+        return [("replace", 0, len(old), 0, len(new))]
+    steps: list[Any] = []
+    for (start, new_start), (end, new_end) in pairwise([*marks, (len(old), len(new))]):
+        sides = old[start:end], new[new_start:new_end]
+        is_short = max(map(len, sides)) <= _MOST_COMPARED
+        for tag, *span in (
+            _Matcher(*sides).get_opcodes() if is_short else [("replace", 0, end - start, 0, new_end - new_start)]
+        ):
+            step = [tag, start + span[0], start + span[1], new_start + span[2], new_start + span[3]]
+            if steps and steps[-1][0] == tag == "equal":
+                step[1], step[3] = steps.pop()[1::2]
+            steps.append(step)
+    return steps
 
 
 def _range(start: int, end: int) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import stat
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 
 import apsw
@@ -24,9 +24,12 @@ from waypost.guard.gate import check_writes
 
 _PATIENCE = 120
 
+Remark = Callable[[Project, list[str]], list[str]]
+"""Gives warnings about the paths that are to change."""
+
 
 @contextmanager
-def editing(project: Project, caller: Caller, *, preview: bool = False) -> Iterator[Transaction]:
+def editing(project: Project, caller: Caller, remark: Remark, *, preview: bool = False) -> Iterator[Transaction]:
     """Callers take turns from their first read to their last write, so neither loses the other's edit."""
     # An open SQLite transaction is a lock that works on every system, and that a kill releases.
     with closing(apsw.Connection(os.path.join(project.cache, "edit.lock"))) as lock:
@@ -35,16 +38,16 @@ def editing(project: Project, caller: Caller, *, preview: bool = False) -> Itera
             lock.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()
         except apsw.BusyError:
             raise Refused(f"another edit has been running for {_PATIENCE} s. Wait for it, then try again.") from None
-        yield Transaction(project, caller, preview)
+        yield Transaction(project, caller, remark, preview)
 
 
 class Transaction:
-    def __init__(self, project: Project, caller: Caller, preview: bool) -> None:
+    def __init__(self, project: Project, caller: Caller, remark: Remark, preview: bool) -> None:
         self.project = project
         self.history = History(project)
         self.warnings: list[str] = []
         self._caller = caller
-        self._preview = preview
+        self._remark, self._preview = remark, preview
         if self.history.pending:
             title = label_of(self.history.pending)["title"]
             self._roll_back()
@@ -63,6 +66,7 @@ class Transaction:
         """`moves` has each moved file's old path by its new one. `readable` saves asking git what is ignored."""
         after = {path: entry for path, entry in after.items() if not is_same(before[path], entry)}
         check_confined(self.project, after)
+        self.warnings += self._remark(self.project, list(after))
         new_folders = self._missing_folders(after)
         before = {path: before[path] for path in after} | dict.fromkeys(new_folders, ABSENT)
         after |= dict.fromkeys(new_folders, FOLDER)

@@ -73,7 +73,7 @@ def _mark_if_new(project: Project, file: str, settled_for: float) -> str:
     except FileNotFoundError:
         return ""
     mark = taken_path(project, f"refused-{crc32(os.fsencode(file)):x}-{version_of(status):x}")
-    is_an_editors = file.endswith(("~", ".swp")) or ".tmp" in file
+    is_an_editors = file.endswith("~") or not {"tmp", "swp"}.isdisjoint(file.split(".")[1:])
     is_settled = abs(time.time() - status.st_mtime) >= settled_for
     return mark * (is_settled and not (is_an_editors or os.path.isdir(path) or os.path.exists(mark)))
 

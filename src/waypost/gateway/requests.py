@@ -30,7 +30,7 @@ class Request(Record):
 
 def request_in(name: str, text: str) -> Request:
     """An empty file asks for what its name says."""
-    text = text.strip() or name
+    text = re.sub(r"(?m)^```\w*$", "", text).strip() or name
     if text[0] in "{[":
         try:
             request = _from_json(json.loads(text))

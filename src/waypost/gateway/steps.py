@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any
 
-from waypost.base.errors import Refused
+from waypost.base.errors import Refused, unknown
 from waypost.base.record import plain
 from waypost.gateway import answers
 from waypost.gateway.requests import Step
@@ -41,6 +41,8 @@ def _run(call: Call, command: str, given: list[str] | dict[str, Any]) -> tuple[s
         if not (answer := answers.stored(call.project, name)):
             raise Refused(f"no request was named {name[:60]!r}. Give its file's name.")
         return answer.text, plain(answer)
+    if command not in NAMES:
+        raise Refused(re.sub("Choose from.*", "`help` lists them.", str(unknown("command", command, NAMES))))
     operation = load(command)
     if operation.callers == ANYONE and operation.reaches_out:
         raise Refused(f"`{command}` goes beyond the repository's files, so a file cannot ask for it. Ask the user.")

@@ -25,7 +25,7 @@ class Diff(Record):
     """Files too large to look into."""
 
 
-def diff_of(project: Project, base: str, *, uncommitted: bool) -> Diff:
+def diff_of(project: Project, base: str, *, uncommitted: bool, with_merged: bool = False) -> Diff:
     """By default what is staged. With a base, what the branch has committed. `uncommitted` takes the working tree."""
     if not project.git_dir:
         raise Refused("this needs git, and the project is not in a repository.")
@@ -34,7 +34,7 @@ def diff_of(project: Project, base: str, *, uncommitted: bool) -> Diff:
     start = old or git(project, "hash-object", "-t", "tree", "--stdin").strip()
     sides = {"": [start], "HEAD": [start, "HEAD"], STAGED: ["--cached", start]}[new]
     entries = _entries(git(project, "diff", "--raw", "-z", "-M", "--no-abbrev", "--no-relative", *sides, "--"))
-    if not base and os.path.exists(os.path.join(project.git_dir, "MERGE_HEAD")):
+    if not (base or with_merged) and os.path.exists(os.path.join(project.git_dir, "MERGE_HEAD")):
         # What the other branch brings was judged there.
         ours = set(git(project, "diff", "--name-only", "-z", *sides[:-1], "MERGE_HEAD", "--").split("\0"))
         entries = [each for each in entries if each[3] in ours]

@@ -179,8 +179,9 @@ def list_(call: Call) -> Result:
 
 def _editing(call: Call, preview: bool = False) -> AbstractContextManager[Transaction]:
     from waypost.edit.transaction import editing
+    from waypost.swarm.overlap import warnings_for
 
-    return editing(call.project, call.caller, preview=preview)
+    return editing(call.project, call.caller, warnings_for, preview=preview)
 
 
 @operation(callers=ANYONE, read_only=True)
@@ -194,13 +195,6 @@ def diff(call: Call, path: Sequence[str] = (), *, staged: bool = False, budget: 
 
     Example: waypost diff src --budget 2000
     """
-    from waypost.code.paths import PathFilter
-    from waypost.edit.uncommitted import within_budget
-    from waypost.guard.diffs import diff_of
+    from waypost.edit.uncommitted import uncommitted
 
-    changes = diff_of(call.project, "", uncommitted=not staged).changes
-    named = {each.path for each in changes}.intersection(path)  # a filter would refuse one that was deleted
-    others = [each for each in path if each not in named]
-    wanted = PathFilter(call.project, call.cwd, others)
-    chosen = [each for each in changes if each.path in named or ((others or not path) and wanted.covers(each.path))]
-    return within_budget(call.project, chosen, max(budget, 500))
+    return uncommitted(call.project, call.cwd, path, max(budget, 500), staged=staged)

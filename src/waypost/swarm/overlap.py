@@ -8,6 +8,8 @@ from waypost.base.git import git, head
 from waypost.base.project import FOLDER, Project
 from waypost.swarm.members import Member, with_main
 
+_MOST_ASKED = 200
+
 
 def changing(checkout: Project, beside: str, paths: list[str]) -> set[str]:
     """Its uncommitted files, and those that it has committed and the commit `beside` lacks. With no paths, of all."""
@@ -21,10 +23,15 @@ def changing(checkout: Project, beside: str, paths: list[str]) -> set[str]:
     return committed | {entry[3:] for entry in status.split("\0")[:-1]}
 
 
+def warnings_for(project: Project, paths: list[str]) -> list[str]:
+    found = others_changing(project, paths[:_MOST_ASKED], lambda *_: False)
+    return [f"{path} is also being changed by {other.name}." for path, others in found.items() for other in others][:5]
+
+
 def others_changing(project: Project, paths: list[str], told: Callable[[Member, str], bool]) -> dict[str, list[Member]]:
     """By path. A pair for which `told` holds is not looked into."""
     everyone, found = with_main(project), dict[str, list[Member]]()
-    if project.worktree not in (each.worktree for each in everyone):
+    if len(everyone) == 1 or project.worktree not in (each.worktree for each in everyone):
         return found
     ours = head(project)
     for other in everyone:

@@ -19,6 +19,8 @@ from waypost.handoff.requests import checkpoint
 from waypost.memory.proposals import Proposals
 from waypost.swarm.members import MAIN, Member, enrol, member_named, members_of, strike_off
 
+_INSTALLED = re.compile(r"(?:^|/)(?:node_modules|site-packages|\.waypost)/")
+_MOST_SQUASHES = 50
 _NOT_SET_UP = "Waypost's set-up is not committed, so no hook fires there. Commit it, or run `waypost init` there."
 
 
@@ -53,6 +55,8 @@ def create(project: Project, caller: Caller, name: str, task: str, base: str) ->
     if name in (each.name for each in members_of(project)):
         raise Refused(f"the swarm has a member {name} already. See `waypost swarm list`.")
     path = os.path.join(f"{Member(MAIN).folder(project) or project.root}-swarm", name)
+    if os.path.lexists(path) and (not os.path.isdir(path) or os.listdir(path)):
+        raise Refused(f"{path} is in the way. Move it, or choose another name.")
     commit, is_new = commit_of(project, base or "HEAD"), not _tip_of(project, branch)
     if base and not is_new:
         raise Refused(f"the branch {branch} exists. Leave out --base to go on with it, or choose another name.")
@@ -72,6 +76,8 @@ def remove(project: Project, name: str, *, force: bool) -> Removed:
     checkout, advice = member.checkout(project), "or have a person add --force."
     if member.worktree == project.worktree:
         raise Refused(f"this is {member.name}'s own worktree. Run it from another.")
+    if not checkout and not force and (folder := member.folder(project)):
+        raise Refused(f"{folder} is gone. If it moved, run `git worktree repair` there; if not, `git worktree prune`.")
     if checkout and not force and (files := _unsaved(checkout)):
         listed = one_line(", ".join(files), 200)
         raise Refused(f"{member.name} has {counted(len(files), 'uncommitted file')} ({listed}). Save them, {advice}")
@@ -94,9 +100,18 @@ def remove(project: Project, name: str, *, force: bool) -> Removed:
 
 
 def _unsaved(checkout: Project) -> list[str]:
-    """Git would delete ignored files without a word. Builds can be made again, and a `.env` cannot."""
-    ignored = git(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").split("\0")
-    return [*ask_uncommitted(checkout)(), *filter(is_secret, ignored)]
+    """Git would delete ignored files without a word. Builds can be made again, and a `.env` or a repository cannot."""
+    ignored = git(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-standard").split("\0")
+    precious = [path for path in ignored if (is_secret(path) or path.endswith("/")) and not _INSTALLED.search(path)]
+    return [*ask_uncommitted(checkout)(), *precious, *_changed_unseen(checkout)]
+
+
+def _changed_unseen(checkout: Project) -> list[str]:
+    """Files that git was told to skip, or to assume unchanged."""
+    entries = (each.split("\t", 1) for each in git(checkout, "ls-files", "-z", "-v", "-s").split("\0")[:-1])
+    skipped = {path: about for about, path in entries if about[0] != "H" and os.path.isfile(f"{checkout.root}/{path}")}
+    now = git(checkout, "hash-object", "--", *skipped).split() if skipped else []
+    return [path for (path, about), blob in zip(skipped.items(), now, strict=True) if blob not in about]
 
 
 def _is_merged(project: Project, tip: str, member: Member, own_branch: str) -> bool:
@@ -106,8 +121,19 @@ def _is_merged(project: Project, tip: str, member: Member, own_branch: str) -> b
     holders = git(project, "for-each-ref", "--format=%(refname)", "--contains", tip, "refs/heads").split()
     if set(holders) - {f"refs/heads/{each}" for each in (member.branch, own_branch)}:
         return True
-    merged = git(project, "merge-tree", "--write-tree", "HEAD", tip).strip()
-    return merged == git(project, "rev-parse", "HEAD^{tree}").strip()
+    # Merging it into a commit that has its changes already changes nothing.
+    names = git(project, "diff", "--name-only", "-z", member.base, tip, "--").split("\0")[:-1][:100]
+    since = (
+        "--reverse",
+        "--format=%H %T",
+        "--no-show-signature",
+        f"{tip}..HEAD",
+        "--",
+        *(f":(literal){n}" for n in names),
+    )
+    commits = [line.split() for line in git(project, "log", *since).splitlines()[:_MOST_SQUASHES]]
+    commits.append(git(project, "rev-parse", "HEAD", "HEAD^{tree}").split())
+    return any(git(project, "merge-tree", "--write-tree", commit, tip).strip() == tree for commit, tree in commits)
 
 
 def _tip_of(project: Project, branch: str) -> str:
