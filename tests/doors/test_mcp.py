@@ -39,7 +39,15 @@ def test_the_tool_list_is_small_and_annotated(talk):
     listed, instructions, version = talk(conversation)
 
     read_only = {tool.name: tool.annotations.read_only_hint for tool in listed.tools}
-    assert {name for name in read_only if read_only[name]} == {"resume", "recall", "check", "search", "symbols", "refs"}
+    assert {name for name in read_only if read_only[name]} == {
+        "resume",
+        "recall",
+        "check",
+        "search",
+        "symbols",
+        "refs",
+        "docs",
+    }
     assert {name for name in read_only if not read_only[name]} == {"checkpoint", "propose", "loop", "run"}
     assert len(json.dumps(listed.model_dump(mode="json", by_alias=True, exclude_none=True))) <= 8000
     assert bool(listed.ttl_ms) == (version == "2026-07-28")

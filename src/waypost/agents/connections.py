@@ -28,6 +28,7 @@ CONTEXT = """\
   tool, or run `waypost resume`, or read `.waypost/status.md`.
 - Before you change unfamiliar code, ask `waypost recall WORDS`.
 - To find code, try `waypost search WORDS` and `waypost refs NAME` before reading whole files.
+- Before you use a library's API, ask `waypost docs get NAME WORDS`. It has the version that this project uses.
 - Save decisions and dead ends with `waypost checkpoint`, and finish with `waypost done "summary"`.
 - If a job is under way, `waypost loop status` has your next step. Only the user passes its gates.
 - Suggest a lasting fact with `waypost propose`. A person reviews it.

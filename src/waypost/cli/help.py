@@ -11,8 +11,8 @@ DOORS = {
 }
 _ALONE = {"review": "Go through the proposals at a terminal, or: "}
 _EVERYDAY = (
-    "init", "agents", "doctor", "resume", "checkpoint", "done", "swarm", "search", "refs", "read", "check",
-    "patch", "rename", "loop", "mine", "remember", "recall", "review",
+    "init", "agents", "resume", "checkpoint", "done", "search", "refs", "check",
+    "patch", "loop", "mine", "docs", "remember", "recall", "review",
 )  # fmt: skip
 
 

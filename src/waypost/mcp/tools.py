@@ -10,9 +10,10 @@ from waypost.base.jsonlines import as_object
 from waypost.operations.spec import ANYONE, Call, Operation
 from waypost.operations.table import NAMES, load
 
-LISTED = ("resume", "checkpoint", "recall", "propose", "check", "search", "symbols", "refs")
+LISTED = ("resume", "checkpoint", "recall", "propose", "check", "search", "symbols", "refs", "docs get")
 """Each listed tool costs context in every request, so the rest are reached through `run`."""
 
+_BY_TOOL = {name.split()[0]: name for name in LISTED}
 _IN_LOOP = ("loop start", "loop status", "loop advance", "loop cancel")
 _JSON_TYPES: dict[type, dict[str, Any]] = {
     str: {"type": "string"},
@@ -24,7 +25,9 @@ _JSON_TYPES: dict[type, dict[str, Any]] = {
 
 
 def definitions() -> list[dict[str, Any]]:
-    listed = [_tool(name, load(name).description, _schema(load(name)), load(name).read_only) for name in LISTED]
+    listed = [
+        _tool(name.split()[0], load(name).description, _schema(load(name)), load(name).read_only) for name in LISTED
+    ]
     others = ", ".join(name for name in _open_to_agents() if name not in (*LISTED, *_IN_LOOP))
     properties = {
         "operation": {"type": "string", "description": "leave it out to list them all"},
@@ -41,13 +44,13 @@ def definitions() -> list[dict[str, Any]]:
 
 def answer(call: Call, tool: str, arguments: dict[str, Any]) -> str:
     """Text only: given a structured result too, some clients would show the model just that, and others both."""
-    if tool in LISTED:
-        return load(tool).run(call, arguments).render()
+    if tool in _BY_TOOL:
+        return load(_BY_TOOL[tool]).run(call, arguments).render()
     if tool == "loop":
         rest = {key: value for key, value in arguments.items() if key != "action"}
         return load(f"loop {_spelt(arguments.get('action')) or 'status'}").run(call, rest).render()
     if tool != "run":
-        raise unknown("tool", tool, [*LISTED, "loop", "run"])
+        raise unknown("tool", tool, [*_BY_TOOL, "loop", "run"])
     for key in arguments.keys() - {"operation", "arguments", "describe"}:
         raise Refused(f"`run` has no argument {key[:40]!r}. Put the operation's own arguments inside `arguments`.")
     name = _spelt(arguments.get("operation"))

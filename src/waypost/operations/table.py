@@ -92,6 +92,13 @@ AREAS = {
         "mine note": "capture.note",
         "dream": "capture.dream",
     },
+    "Library and app": {
+        "docs get": "docs.get",
+        "docs add": "docs.add",
+        "docs sync": "docs.sync",
+        "docs refresh": "docs.refresh",
+        "docs list": "docs.list_",
+    },
     "Memory": {
         "remember": "memory.remember",
         "propose": "memory.propose",

@@ -1,0 +1,69 @@
+"""Finding a project's manifests, and the lock file of each."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import yaml
+
+from waypost.base import scopes
+from waypost.base.errors import Refused
+from waypost.base.files import MEGABYTE, read_text
+from waypost.base.project import Project
+from waypost.code.roles import COPY, TEST, role_of
+from waypost.code.visible import visible_files
+from waypost.library import npm_locks, python_locks
+from waypost.library.dependencies import NPM_LOCKS, PYTHON_LOCKS, Dependency
+
+_REQUIREMENTS = re.compile(r"(?i)(?:^|/)(?:requirements/[^/]*|[^/]*requirements[^/]*)\.txt$")
+_DAMAGED = (ValueError, yaml.YAMLError, RecursionError, KeyError, TypeError, AttributeError)
+
+
+def stating_files(project: Project) -> list[str]:
+    """With the lock files that are not there yet."""
+    return [each for path in _manifests(project) for each in (path, *_locks_for(path))]
+
+
+def all_dependencies(project: Project) -> tuple[list[Dependency], list[str]]:
+    """Also the files that could not be read."""
+
+    @cache  # a workspace's members share one lock file
+    def parsed(path: str, parse: Callable[[str], Any]) -> Any:
+        try:
+            return parse(read_text(project.confine(path), path, 64 * MEGABYTE))
+        except _DAMAGED:
+            raise Refused(f"{path} cannot be read. Check it for a merge conflict.") from None
+
+    found: list[Dependency] = []
+    problems = []
+    for path in _manifests(project):
+        lock = next((each for each in _locks_for(path) if os.path.isfile(os.path.join(project.root, each))), "")
+        reader = npm_locks if path.endswith("package.json") else python_locks
+        try:
+            found += reader.dependencies_in(path, lock, parsed)
+        except Refused as error:
+            problems.append(str(error))
+        except _DAMAGED:
+            problems.append(f"{path} or its lock file is not in the usual form.")
+    return found, list(dict.fromkeys(problems))
+
+
+def _manifests(project: Project) -> list[str]:
+    paths = (
+        path
+        for path in visible_files(project)
+        if os.path.basename(path) in ("package.json", "pyproject.toml") or _REQUIREMENTS.search(path)
+    )
+    own = (path for path in paths if role_of(f"{os.path.dirname(path)}/x.py".lstrip("/")) not in (COPY, TEST))
+    return sorted(path for path in own if os.path.isfile(os.path.join(project.root, path)))
+
+
+def _locks_for(manifest: str) -> Iterator[str]:
+    """The nearest first."""
+    names = NPM_LOCKS if manifest.endswith("package.json") else PYTHON_LOCKS * manifest.endswith(".toml")
+    for folder in sorted({"", *scopes.enclosing(manifest)} - {".", manifest}, key=len, reverse=True):
+        yield from (f"{folder}/{name}".lstrip("/") for name in names)
