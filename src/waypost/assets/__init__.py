@@ -1,0 +1,1 @@
+"""A web project's static side: references between its files, and its images."""
