@@ -26,7 +26,7 @@ _TEMPLATING = [
 _LOADING = ("script", "img", "source", "video", "audio", "track", "embed", "input", "image", "use", "object")
 _LOADED_RELATIONS = {"stylesheet", "icon", "apple-touch-icon", "mask-icon", "manifest", "preload", "modulepreload"}
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|[^,]*)")
+_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+(?=\s|$)|[^,]*)")
 
 
 def read_markup(facts: Facts, path: str, text: str) -> None:

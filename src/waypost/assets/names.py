@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 
 from waypost.assets.facts import FRAGMENT, LOOKUP, Facts, Use
@@ -49,6 +49,10 @@ class Variables:
     def __init__(self, everything: Collection[Facts], outside_styles: Iterable[str]) -> None:
         self._defined = {each for facts in everything for each in facts.variables}
         self._keys = {each for facts in everything for each in facts.words | facts.keys}
+        self._by_rest: dict[str, set[str]] = {}
+        for name in self._defined:
+            for rest, word in _without_each_word(name):
+                self._by_rest.setdefault(rest, set()).add(word)
         outside = sorted(outside_styles)
         self._foreign = _SET_BY_LIBRARIES + _TAILWIND * any("tailwind" in each for each in outside)
         self.unread = [each for each in outside if not _ONLY_ITS_OWN_PREFIX.search(each.lower())]
@@ -64,15 +68,16 @@ class Variables:
 
     def is_misspelt(self, name: str) -> bool:
         """One word of it is nearly that of a variable of ours. `gray-100` beside `gray-200` is a scale, not a slip."""
-        words = name.split("-")
-        for other in (each.split("-") for each in self._defined if each.count("-") == len(words) - 1):
-            differing = [(ours, theirs) for ours, theirs in zip(words, other, strict=True) if ours != theirs]
-            if len(differing) == 1:
-                ours, theirs = differing[0]
-                is_form = ours in (f"{theirs}er", f"{theirs}est") or theirs in (f"{ours}er", f"{ours}est")
-                if ours.isalpha() and theirs.isalpha() and not is_form and get_close_matches(ours, [theirs], 1, 0.8):
-                    return True
+        for rest, word in _without_each_word(name):
+            others = self._by_rest.get(rest, set()) - {word, f"{word}er", f"{word}est", re.sub("(er|est)$", "", word)}
+            if get_close_matches(word, others, 1, 0.8):
+                return True
         return False
+
+
+def _without_each_word(name: str) -> Iterator[tuple[str, str]]:
+    for word in re.finditer(r"(?<=-)[A-Za-z]+(?=-|$)", name[:200]):
+        yield f"{name[: word.start()]}*{name[word.end() : 200]}", word[0]
 
 
 def _could_be_made(name: str, pieces: Collection[str]) -> bool:

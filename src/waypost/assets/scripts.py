@@ -23,13 +23,16 @@ def read_script(facts: Facts, path: str, text: str, first_line: int = 1) -> None
     facts.keys.update(key.text() for pair in root.find_all(kind="pair") if (key := pair.field("key")))
     for node in root.find_all(any=[{"kind": "string"}, {"kind": "template_string"}]):
         value = node.text()[1:-1]
+        if "${" in value:  # the strings inside it have their own turn
+            parts = node.children()[1:-1]
+            value = "".join("${}" if part.kind() == "template_substitution" else part.text() for part in parts)
         is_literal = len(value) < 500 and "${" not in value and "\\" not in value
         kind, targets = _meaning(node, value) if is_literal else ("", [])
         facts.uses += [Use(kind, target, first_line + line_of(node) - 1) for target in targets]
-        if kind == IMPORT and not value.startswith(".") and re.search(r"\bs?css\b|\bstyles?$", value):
+        if kind == IMPORT and not value.startswith(".") and re.search(r"[./]s?css\b|/styles?$", value):
             facts.outside_styles.add(value)
         if not kind:
-            facts.skim(node.text())
+            facts.skim(f"'{value}'")
             facts.skim_file_names(value)
             if "${" in value:
                 facts.words.update(re.findall(r"\}([\w-]+)", value))

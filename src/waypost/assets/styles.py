@@ -11,7 +11,7 @@ _TOKENS = rf"""
     /\*.*?(?:\*/|\Z)
   | (?P<rule>@(?:import|use|forward|namespace|plugin)\s*+)?
     (?: url\(\s*+(?:(?P<quoted>{_STRING})\s*+\)|(?P<bare>[^\s"'()]*+)\s*+\)) | (?P<string>{_STRING}) )
-  | var\(\s*+(?P<read>--[\w-]++)\s*+(?P<after>.?)
+  | var\(\s*+(?P<read>--[\w-]{{1,200}}+)\s*+(?P<after>.?)
   | (?P<name>--[\w-]*+|(?<=[}}{HOLE}])[\w-]++(?=\s*+:))
   | [\w-]++
 """

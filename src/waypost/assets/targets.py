@@ -76,7 +76,7 @@ class Targets:
             is_route = use.kind == LINK and ending_of(tail) in ("html", "htm", "pdf") and facts.is_template
             if is_route or (folder and folder not in self._folder_names):
                 return []
-        return places
+        return [place for place in places if "/" in tail and self._exists(posixpath.dirname(place))] or places
 
     def ignored_among(self, places: Collection[str]) -> set[str]:
         """What git would ignore is built or downloaded later."""
