@@ -89,6 +89,7 @@ SOUND = {
     | {".gitignore": "made/\n", "m.scss": "// url(a.png)\na { --#{$prefix}gap: 0; top: var(--ui-gap) }"},
     "dependency": {"a.js": 'import "@acme/ui/styles.css"', "styles.css": "a { color: var(--brand) }"},
     "tailwind": {"a.css": '@import "tailwindcss"; a { color: var(--color-red-500) }'},
+    "plugin": {"tailwind.config.js": 'require("daisyui")', "a.css": "a { color: var(--bc) }"},
     "tests": {"a.js": "", "tests/a.js": 'import "./absent.js"'},
 }
 

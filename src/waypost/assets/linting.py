@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -51,6 +52,11 @@ class Broken(Result):
 def lint(project: Project, wanted: PathFilter, *, with_all: bool, limit: int) -> Listing:
     files = sorted(visible_files(project))
     paths = [path for path in files if _is_web(path) or is_code(path) or _is_skimmed(path)]
+    paths = [
+        path
+        for path in paths
+        if os.path.isfile(f"{project.root}/{path}") and not os.path.islink(f"{project.root}/{path}")
+    ]
     checked = [path for path in paths if _is_web(path) and wanted.covers(path)]
     ours = [path for path in checked if role_of(path) not in (TEST, COPY, EXAMPLE, DOCS)]
     checked = ours if ours and not with_all else checked

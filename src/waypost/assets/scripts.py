@@ -29,7 +29,7 @@ def read_script(facts: Facts, path: str, text: str, first_line: int = 1) -> None
         is_literal = len(value) < 500 and "${" not in value and "\\" not in value
         kind, targets = _meaning(node, value) if is_literal else ("", [])
         facts.uses += [Use(kind, target, first_line + line_of(node) - 1) for target in targets]
-        if kind == IMPORT and not value.startswith(".") and re.search(r"[./]s?css\b|/styles?$", value):
+        if kind == IMPORT and _brings_styles(path, value):
             facts.outside_styles.add(value)
         if not kind:
             facts.skim(f"'{value}'")
@@ -38,6 +38,13 @@ def read_script(facts: Facts, path: str, text: str, first_line: int = 1) -> None
                 facts.words.update(re.findall(r"\}([\w-]+)", value))
             elif _WORD.fullmatch(value):
                 facts.words.add(value)
+
+
+def _brings_styles(path: str, module: str) -> bool:
+    """A package's stylesheet, or a Tailwind plugin."""
+    return not module.startswith(".") and bool(
+        "tailwind.config." in path or re.search(r"[./]s?css\b|/styles?$", module)
+    )
 
 
 def _meaning(node: SgNode, value: str) -> tuple[str, list[str]]:
