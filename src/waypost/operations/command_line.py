@@ -77,5 +77,6 @@ def _add(parser: argparse.ArgumentParser, parameter: Parameter) -> None:
     elif parameter.type is list:
         options |= {"action": "append", "help": f"{parameter.help} (may be repeated)"}
     elif parameter.type in (int, float):
-        options |= {"type": parameter.type, "metavar": "N", "help": f"{parameter.help} (default {parameter.default})"}
+        default = "" if parameter.default is None else f" (default {parameter.default})"
+        options |= {"type": parameter.type, "metavar": "N", "help": parameter.help + default}
     parser.add_argument(*_SHORT.get(parameter.key, ()), f"--{parameter.key.replace('_', '-')}", **options)

@@ -98,6 +98,8 @@ AREAS = {
         "docs sync": "docs.sync",
         "docs refresh": "docs.refresh",
         "docs list": "docs.list_",
+        "app lint": "assets.lint",
+        "convert": "assets.convert",
     },
     "Memory": {
         "remember": "memory.remember",
