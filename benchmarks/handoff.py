@@ -70,6 +70,10 @@ class Bench:
     def read(self, path, session="bench"):
         return self.hook("PostToolUse", session, tool_name="Read", tool_input={"file_path": path})
 
+    def request(self, line):
+        (file := self.root / ".waypost/in/q").write_text(line)
+        return self.hook("PostToolUse", tool_name="Write", tool_input={"file_path": str(file)})
+
     def shell(self):
         output = {"stdout": "collected 12 items\ntests/test_auth.py ....\n12 passed in 0.31s\n" * 20}
         return self.hook("PostToolUse", tool_name="Bash", tool_input={"command": "pytest -q"}, tool_response=output)
@@ -122,6 +126,7 @@ def time_calls(bench, size, recall_target):
     bench.report(f"hook, a memory in scope ({size})", 7, lambda run: bench.read(bench.file(7), f"{size}{run}"))
     bench.report(f"hook, a failed command ({size})", 2.5, lambda _: bench.hook("PostToolUseFailure", **failure))
     bench.report(f"hook, a prompt ({size})", None, lambda run: bench.hook("UserPromptSubmit", prompt=f"And {run}"))
+    bench.report(f"hook, a gateway request for `recall` ({size})", None, lambda _: bench.request("recall tax1"))
     bench.report(f"resume, less one git status ({size})", 8, lambda _: ([WAYPOST, "resume"],), less=status)
     bench.report(f"recall ({size})", recall_target, lambda _: ([WAYPOST, "recall", *bench.chance.sample(WORDS, 2)],))
     bench.report(f"remember ({size})", 5, lambda _: ([WAYPOST, "remember", bench.sentence()],))

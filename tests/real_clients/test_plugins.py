@@ -1,7 +1,10 @@
 """The repository installs as a plugin, and each real client then has Waypost with nothing in the project."""
 
+import sys
+
 import pytest
 
+from tests.doors import other_server
 from tests.real_clients.conftest import CHECKOUT
 from tests.scratch import Repo
 from waypost.agents.generated import generated_files
@@ -51,3 +54,13 @@ def test_with_every_client_connected_a_request_is_answered_and_nothing_counts_tw
     assert "return sum(prices)" in sent[1]
     counts = plain_repo.json("journal", "stats")["by_kind"]
     assert (counts["prompt"], counts["edit"]) == (1, 1)
+
+
+def test_a_real_client_calls_a_proxied_tool(plain_repo, drive):
+    plain_repo.run("init", "--yes", "--agent=claude")
+    plain_repo.run("proxy", "add", "shop", "--", sys.executable, other_server.__file__, plain_repo.home / "log")
+
+    sent = drive(plain_repo, "claude", "Look", [{"mcp": "waypost/shop__fail"}, {"say": "Done."}])
+
+    assert "shop__fail" in plain_repo.run("recent")
+    assert "shop__echo" in sent[0]

@@ -62,20 +62,21 @@ def sync(project: Project, progress: Progress, *, is_person: bool) -> Listing:
 def refresh(project: Project, names: Sequence[str], here: str, progress: Progress, *, is_person: bool) -> Listing:
     """A pinned version never changes, so it is read again only if it is named."""
     needs = [resolve(project, name, here) for name in names]
-    needs = needs or [each for each in _used_here(project) if volume_of(each.source) and not each.source.is_pinned]
+    needs = needs or [each for each in _used_here(project)[0] if volume_of(each.source) and not each.source.is_pinned]
     return _stock_all(project, needs, [], progress, is_person, lambda volume: True)
 
 
 def listing(project: Project) -> Listing:
     """Another project's folders and URLs are its own business."""
-    used = [each.source for each in _used_here(project)]
+    needs, faults = _used_here(project)
+    used = [each.source for each in needs]
     lines = [
         _line(volume, "used here" * (volume.source in used))
         for volume in all_volumes()
         if volume.source in used or not volume.source.place
     ]
     lines += [Shelved(each.kind, each.name, each.version, "missing") for each in used if not volume_of(each)]
-    return Listing(lines)
+    return Listing(lines, warnings=[each.note for each in faults if each.action == FAILED])
 
 
 def _place_in(project: Project, typed: str, name: str, cwd: str, is_person: bool) -> Source:
@@ -112,9 +113,11 @@ def _direct(project: Project) -> tuple[list[Need], list[Shelved]]:
     return list(needs.values()), lines
 
 
-def _used_here(project: Project) -> list[Need]:
-    needs = _direct(project)[0]
-    return needs + [Need(each, "added") for each in added(project) if all(each != need.source for need in needs)]
+def _used_here(project: Project) -> tuple[list[Need], list[Shelved]]:
+    needs, faults = _direct(project)
+    return needs + [
+        Need(each, "added") for each in added(project) if all(each != need.source for need in needs)
+    ], faults
 
 
 def _stock_all(

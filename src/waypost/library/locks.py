@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from waypost.base import scopes
+from waypost.base.budget import one_line
 from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE, read_text
 from waypost.base.project import Project
@@ -35,8 +36,9 @@ def all_dependencies(project: Project) -> tuple[list[Dependency], list[str]]:
     def parsed(path: str, parse: Callable[[str], Any]) -> Any:
         try:
             return parse(read_text(project.confine(path), path, 64 * MEGABYTE))
-        except _DAMAGED:
-            raise Refused(f"{path} cannot be read. Check it for a merge conflict.") from None
+        except _DAMAGED as error:
+            cause = one_line(str(error).partition("\n")[0], 100)
+            raise Refused(f"{path} cannot be read ({cause}). Check it for a typo or a merge conflict.") from None
 
     found: list[Dependency] = []
     problems = []

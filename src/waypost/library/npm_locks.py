@@ -59,7 +59,7 @@ def _first_parts(text: str) -> Any:
 def _yarns(text: str) -> dict[str, str]:
     """By what was asked for. Yarn 1 has a form of its own, and later ones YAML; both have these two lines."""
     if "\n<<<<<<<" in text:
-        raise ValueError
+        raise ValueError("it has conflict marks")
     entries = re.findall(r'(?m)^([^\s#].*):\n +version:? "?([^"\s]+)', text)
     versions = {
         key.strip('" '): _LOCAL if "use.local" in version else version
