@@ -1,0 +1,73 @@
+"""What the browser may ask for. A page's scripts, frames, pop-ups and redirects are held to the caller's authority."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
+
+from waypost.app.target import (
+    LOOPBACK_NAMES,
+    SAFE_METHODS,
+    Target,
+    is_for_the_gateway,
+    is_loopback,
+    looks_destructive,
+    port_of,
+)
+
+if TYPE_CHECKING:
+    from playwright.async_api import CDPSession
+
+
+class Fence:
+    def __init__(self, target: Target, *, is_person: bool, remote: bool) -> None:
+        self.target, self._is_person, self._remote = target, is_person, remote
+        self.asked_for: set[str] = set()
+        """The URLs that the caller gave, which are opened whatever they look like."""
+        self.stopped: dict[str, None] = {}
+
+    def switches(self) -> list[str]:
+        """The resolver's rules also hold for WebSockets and preconnects, which no interception sees."""
+        if self._remote:
+            return []
+        port, address = port_of(self.target.base), _bracketed(self.target.address)
+        names = dict.fromkeys(map(_bracketed, (self.target.base.host, *LOOPBACK_NAMES)))
+        rules = [f"MAP {name}:{port} {address}:{port}" for name in names]
+        if self._is_person:
+            rules = [f"EXCLUDE {name}" for name in (*LOOPBACK_NAMES, "*.localhost", self.target.base.host)]
+        return ["--no-proxy-server", f"--host-resolver-rules={', '.join([*rules, 'MAP * ~NOTFOUND'])}"]
+
+    async def put_up(self, session: CDPSession) -> None:
+        """On the whole browser and through its own protocol, since Playwright's routes miss redirects."""
+        from playwright.async_api import Error
+
+        async def decide(paused: dict[str, Any]) -> None:
+            request, answer = paused["request"], {"requestId": paused["requestId"]}
+            with suppress(Error):  # its page was closed meanwhile
+                if self._allows(request["url"], request["method"], paused["resourceType"] == "Document"):
+                    await session.send("Fetch.continueRequest", answer)
+                else:
+                    if paused.get("frameId"):  # the browser's own requests have no frame
+                        self.stopped[request["url"]] = None
+                    # An aborted navigation leaves the page as it is, and shows no error page.
+                    await session.send("Fetch.failRequest", answer | {"errorReason": "Aborted"})
+
+        session.on("Fetch.requestPaused", decide)
+        await session.send("Fetch.enable")
+
+    def lets_load(self, url: str) -> bool:
+        is_local = is_loopback(urlsplit(url).hostname or "")
+        return self.target.holds(url) or self._remote or (self._is_person and is_local)
+
+    def _allows(self, url: str, method: str, is_navigation: bool) -> bool:
+        if is_navigation:
+            parts = urlsplit(url)
+            is_risky = url not in self.asked_for and looks_destructive(unquote(f"{parts.path}?{parts.query}"))
+            if is_risky or not self.target.holds(url):
+                return False
+        return self.lets_load(url) and (method in SAFE_METHODS or not is_for_the_gateway())
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

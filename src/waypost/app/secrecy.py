@@ -1,0 +1,49 @@
+"""Keeping cookies, tokens and passwords out of what is shown and stored, even where the app repeats them."""
+
+from __future__ import annotations
+
+import html
+import json
+import re
+from urllib.parse import quote, quote_plus, unquote
+
+from waypost.base.budget import one_line
+from waypost.base.redact import MASK, sanitize
+
+_SHORTEST_COOKIE = 6
+"""Masking `1` or `dark` wherever it stands would garble the text."""
+_IN_A_QUERY = re.compile(
+    r"(?i)([?&#;](?:[\w.-]{0,40}(?:token|secret|password|session|sessionid|key|signature)|sid|sig|code|auth|jwt|pwd)=)"
+    r"""[^&#\s"'<>)]+"""
+)
+
+
+class Secrets:
+    def __init__(self) -> None:
+        self._spellings: set[str] = set()
+
+    def add(self, value: str) -> None:
+        escaped = (
+            quote(value, safe=""),
+            quote_plus(value),
+            unquote(value),
+            html.escape(value),
+            json.dumps(value)[1:-1],
+        )
+        self._spellings.update(filter(None, (value, *escaped)))
+
+    def add_cookies(self, header: str) -> None:
+        for pair in map(str.strip, header.split(";")):
+            value = pair.split("=", 1)[-1].strip('"')
+            self.add(value if len(value) >= _SHORTEST_COOKIE else pair * bool(value and value != pair))
+
+    def masked(self, text: str) -> str:
+        for secret in sorted(self._spellings, key=len, reverse=True):
+            text = text.replace(secret, MASK)
+        return text
+
+    def clean(self, text: str, size: int) -> str:
+        return sanitize(_IN_A_QUERY.sub(rf"\1{MASK}", self.masked(text)), size)
+
+    def line(self, text: str, size: int = 300) -> str:
+        return one_line(self.clean(text, 2 * size), size)

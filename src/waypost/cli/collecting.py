@@ -1,0 +1,29 @@
+"""`waypost app errors --listen`: taking errors from the user's own browser, until it is stopped."""
+
+from __future__ import annotations
+
+import json
+
+import uvicorn
+from starlette.applications import Starlette
+
+from waypost.app.browser_errors import BrowserError
+from waypost.app.collector import SCRIPT, collector_routes
+from waypost.base.listening import LOOPBACK, listen_on_loopback
+from waypost.base.project import Project
+from waypost.base.record import plain
+from waypost.operations.app import COLLECTOR_PORT
+
+
+def collect(project: Project, port: int | None, *, as_json: bool) -> int:
+    def show(error: BrowserError) -> None:
+        print(json.dumps(plain(error)) if as_json else error.render(), flush=True)
+
+    app = Starlette(routes=collector_routes(project, show))
+    listener = listen_on_loopback(COLLECTOR_PORT if port is None else port)
+    url = f"http://{LOOPBACK}:{listener.getsockname()[1]}{SCRIPT}"
+    advice = f'<script src="{url}"></script>\nPut that line first in your page, in development only. Ctrl-C stops this.'
+    print(json.dumps({"script": url}) if as_json else advice, flush=True)
+    settings = uvicorn.Config(app, log_level="error", ws="none", proxy_headers=False, timeout_graceful_shutdown=1)
+    uvicorn.Server(settings).run([listener])
+    return 0
