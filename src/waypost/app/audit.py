@@ -41,10 +41,13 @@ class Audited(Result):
     url: str
     status: int
     problems: dict[str, int]
+    landed_on: str
+    """Where it led, if that is another page."""
 
     def render(self) -> str:
         problems = ", ".join(counted(number, kind) for kind, number in self.problems.items())
-        return f"  {self.status or '---'}  {self.url}  {problems}".rstrip()
+        note = problems or "not opened: a download, or a blocked redirect" * (not self.status)
+        return f"  {self.status or '---'}  {self.url}{self.landed_on and ' -> '}{self.landed_on}  {note}".rstrip()
 
 
 class Audit(Run):
@@ -60,13 +63,14 @@ class Audit(Run):
         lines = [each.render() for each in self.results]
         lines += [f"({self.omitted} more; raise --limit to see them)"] * bool(self.omitted)
         lines += ["Pages:", *(each.render() for each in self.pages)]
-        for title, urls in (("Not followed", self.avoided), ("Blocked, which may cause errors above", self.blocked)):
+        for title, urls in (("Not followed", self.avoided), ("Blocked", self.blocked)):
             more = f" and {len(urls) - _NAMED} more" * (len(urls) > _NAMED)
             lines += [f"{title}: {', '.join(urls[:_NAMED])}{more}"] * bool(urls)
         return "\n".join([*lines, *self.closing_lines(), self.summary])
 
     def has_findings(self) -> bool:
-        return any(each.kind != WARNING for each in self.results)
+        """An audit that opened no page has not passed."""
+        return any(each.kind != WARNING for each in self.results) or not any(each.status for each in self.pages)
 
 
 class Crawl:
@@ -131,9 +135,13 @@ def audit(
         for (kind, message, place), count in visit.sightings.items():
             counts[cleaned((kind, message, place, page), secrets)] += count
             kinds[kind] += count
-        result.pages.append(Audited(page, visit.status, {kind: kinds[kind] for kind in KINDS if kinds[kind]}))
+        problems = {kind: kinds[kind] for kind in KINDS if kinds[kind]}
+        landed_on = secrets.line(visit.short(visit.landed_on), 200)
+        result.pages.append(Audited(page, visit.status, problems, landed_on * (landed_on != page)))
     errors = sorted(grouped(counts.items()).values(), key=lambda each: (KINDS.index(each.kind), -len(each.pages)))
     result.results, result.omitted = errors[: clamp(limit)], max(len(errors) - clamp(limit), 0)
+    if not all(map(fence.lets_load, fence.stopped)):
+        result.warnings.append("what was blocked may be why a script fails; a person can allow it with --remote")
     result.avoided, result.blocked = ([*map(secrets.line, each)] for each in (crawl.avoided, fence.stopped))
     if crawl.waiting:
         why = f"{_MOST_UNFINISHED} did not finish" if crawl.is_stuck else f"--max-pages is {bounds.pages}"

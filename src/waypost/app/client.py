@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+import zlib
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ from waypost.base.record import Record
 Answer = TypeVar("Answer")
 LONGEST_TIMEOUT = 120
 _LARGEST_BODY = MEGABYTE
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _AT_ONCE = 16
 _ROUNDS = 6
 """All requests together get this many times the limit for one."""
@@ -83,7 +85,7 @@ class Client:
                     await response.aclose()
         except TimeoutError:
             reply.trouble = f"{'the reply had not ended' if reply.status else 'no answer'} after {self._timeout:g} s"
-        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, zlib.error) as error:
             reply.trouble = f"{type(error).__name__}: {error}".rstrip(": .")
         reply.body = content[:_LARGEST_BODY].decode(errors="replace")
         reply.milliseconds = round(1000 * (time.monotonic() - started))
@@ -94,8 +96,16 @@ class Client:
             self.secrets.add_cookies(cookie.partition(";")[0])
         if reply.headers.get("content-type", "").startswith("text/event-stream"):
             return  # it is meant to have no end
-        async for piece in response.aiter_bytes():
-            content += piece
+        encoding = reply.headers.get("content-encoding", "identity").lower()
+        if encoding not in ("identity", "gzip", "deflate"):
+            reply.trouble = f"the body was not read, since it came as {encoding[:20]} unasked"
+            return
+        # The library would unpack each piece whole, which can be a thousand times its size.
+        unpacker = zlib.decompressobj(_GZIP_OR_ZLIB)
+        async for piece in response.aiter_raw():
+            content += piece if encoding == "identity" else unpacker.decompress(piece, _LARGEST_BODY + 1)
+            if unpacker.eof and len(content) <= _LARGEST_BODY:
+                return
             if len(content) > _LARGEST_BODY:
                 reply.trouble = f"only the first {_LARGEST_BODY // MEGABYTE} MB of the reply was read"
                 return

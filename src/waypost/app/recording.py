@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from waypost.app import history
 from waypost.app.client import Reply
@@ -12,6 +13,7 @@ from waypost.app.secrecy import Secrets
 from waypost.app.signatures import exception_in
 from waypost.app.store import opened, warnings_about
 from waypost.base.budget import counted
+from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.result import Listing
 from waypost.code.index.access import ask
@@ -53,22 +55,33 @@ def _exchange(command: str, reply: Reply, secrets: Secrets) -> Exchange:
 
 
 def _propose(project: Project, author: str, command: str, failed: list[Reply], secrets: Secrets) -> list[str]:
-    """The text is the same for each failure of one route, so the funnel knows one that is not new."""
+    """The funnel's likeness would take `/orders` for `/orders/{id}`, so what is new is settled by exact keys."""
     from waypost.capture.candidate import Candidate
     from waypost.capture.funnel import Funnel
-    from waypost.capture.ledger import Ledger, redacted
+    from waypost.capture.ledger import Ledger
+    from waypost.memory.claim import checked_scopes, new_claim
 
-    candidates = []
-    for reply, route in zip(failed, ask(project, lambda index: _routes_of(index, failed)), strict=True):
-        url = route.url if route else secrets.line(reply.url.path, 200).replace("`", "")
-        cause = f" with `{name}`" if (name := secrets.masked(exception_in(reply.body))) else ""
-        text = f"`{reply.method} {url}` answers {reply.status}{cause} on the running app."
-        paths = [route.handler_path or route.path] if route else []
-        merits = [(0.25, "the running app answered with a server error")]
-        candidates.append(redacted(Candidate(text, "gotcha", f"waypost app {command}", merits, paths)))
-    funnel = Funnel(Ledger(project), author)
-    funnel.offer(([each] for each in candidates), _MOST_PROPOSED)
-    return [each.id for each in funnel.proposals()]
+    served = ask(project, lambda index: _routes_of(index, failed))
+    ledger = Ledger(project)
+    funnel, drafts = Funnel(ledger, author), []
+    settled: list[str] = []
+    with ledger.db:
+        for reply, route in zip(failed, served, strict=True):
+            url = secrets.line(route.url if route else reply.url.path, 200).replace("`", "")
+            failure = f"`{reply.method} {url}` answers {reply.status}"
+            cause = secrets.masked(exception_in(reply.body))
+            text = f"{failure}{cause and f' with `{cause}`'} on the running app."
+            if text in settled or ledger.is_settled(text) or len(drafts) == _MOST_PROPOSED:
+                continue
+            settled += [text, f"{failure} on the running app."]  # the same failure, seen without its cause
+            with suppress(Refused):  # its URL reads as a secret
+                paths = checked_scopes(project, [route.handler_path or route.path] if route else [], project.root)
+                claim = new_claim(text, "gotcha", paths, "", author)
+                claim.source = f"waypost app {command}"
+                merits = [(0.25, "the running app answered with a server error")]
+                drafts.append(funnel.draft(claim, Candidate(text, claim.kind, claim.source, merits)))
+        funnel.add(drafts, settled)
+    return [each.id for each in drafts]
 
 
 def _routes_of(index: Index, replies: list[Reply]) -> list[Route | None]:

@@ -43,7 +43,10 @@ class Secrets:
         return text
 
     def clean(self, text: str, size: int) -> str:
-        return sanitize(_IN_A_QUERY.sub(rf"\1{MASK}", self.masked(text)), size)
+        text = _IN_A_QUERY.sub(rf"\1{MASK}", self.masked(text))
+        if len(text) > size:  # a cut takes whole words, and minified JSON or HTML is one word
+            text = text.replace(',"', ', "').replace("},{", "}, {").replace("><", "> <")
+        return sanitize(text, size)
 
     def line(self, text: str, size: int = 300) -> str:
         return one_line(self.clean(text, 2 * size), size)

@@ -84,7 +84,7 @@ def sweep(
     for row, reply in zip(going, replies, strict=True):
         row.outcome, row.status, row.note = _outcome_of(reply), reply.status, note_on(reply, client.secrets)
         row.url = client.secrets.line(reply.url.raw_path.decode())
-    for row in rows:
+    for row in rows if is_a_list(scope) else ():  # a person's list may have a key in a query
         row.route = client.secrets.line(row.route)
     counts = Counter(row.outcome for row in rows)
     result = Sweep([], 0, warnings, counts={each: counts[each] for each in OUTCOMES if counts[each]})

@@ -39,8 +39,9 @@ class Visit:
         try:
             async with asyncio.timeout(timeout + wait) as self._deadline:
                 await self._listen(context, page)
-                response = await page.goto(self.url, timeout=0)
+                response = await page.goto(self.url, timeout=0, wait_until="commit")
                 self.status = response.status if response else 0
+                await _loaded(page)
                 await asyncio.sleep(wait)
                 await self._read_links(page)
         except TimeoutError:
@@ -101,6 +102,9 @@ class Visit:
         details = event["exceptionDetails"]
         thrown = details.get("exception", {})
         message = str(thrown.get("description") or thrown.get("value") or details["text"]).partition("\n    at ")[0]
+        if message == "Object":
+            fields = thrown.get("preview", {}).get("properties", ())
+            message = "{" + ", ".join(f"{each['name']}: {each.get('value')}" for each in fields) + "}"
         kind = REJECTION if "(in promise)" in details["text"] else EXCEPTION
         self._note(kind, message, details.get("url", ""), details["lineNumber"])
 
@@ -127,3 +131,12 @@ class Visit:
         self._received += event["dataLength"] * (event["requestId"] == self._document)
         if self._received > _LARGEST_DOCUMENT:
             self._stop(f"stopped after {_LARGEST_DOCUMENT // MEGABYTE} MB of one document")
+
+
+async def _loaded(page: Page) -> None:
+    """No load event comes on a page whose script tried to go where the fence does not let it."""
+    while True:
+        with suppress(Error):  # it is on its way to another page
+            if await page.evaluate("document.readyState") == "complete":
+                return
+        await asyncio.sleep(0.02)
