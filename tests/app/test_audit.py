@@ -31,7 +31,8 @@ def test_a_crawl_finds_each_planted_fault_and_neither_logs_out_nor_deletes(repo,
     }
     assert [each["url"] for each in result["pages"]] == ["/", "/cart", "/help", "/out", "/calendar/1"]
     assert not {"GET /logout", "GET /items/3"} & set(site.requests())
-    assert len(result["proposed"]) == 1
+    (proposal,) = repo.json("review", "list")["results"]
+    assert proposal["text"].startswith("`GET /api/total` answers 500 with `TypeError`")
     assert problems(repo.json("app", "errors")) == problems(result)
 
 

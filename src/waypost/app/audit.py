@@ -140,7 +140,7 @@ def audit(
         result.pages.append(Audited(page, visit.status, problems, landed_on * (landed_on != page)))
     errors = sorted(grouped(counts.items()).values(), key=lambda each: (KINDS.index(each.kind), -len(each.pages)))
     result.results, result.omitted = errors[: clamp(limit)], max(len(errors) - clamp(limit), 0)
-    if not all(map(fence.lets_load, fence.stopped)):
+    if any(fence.stopped.values()):
         result.warnings.append("what was blocked may be why a script fails; a person can allow it with --remote")
     result.avoided, result.blocked = ([*map(secrets.line, each)] for each in (crawl.avoided, fence.stopped))
     if crawl.waiting:

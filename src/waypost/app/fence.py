@@ -25,7 +25,8 @@ class Fence:
         self.target, self._is_person, self._remote = target, is_person, remote
         self.asked_for: set[str] = set()
         """The URLs that the caller gave, which are opened whatever they look like."""
-        self.stopped: dict[str, None] = {}
+        self.stopped: dict[str, bool] = {}
+        """For each URL, whether a page wanted it as a part, such as a script, from where only `--remote` reaches."""
 
     def switches(self) -> list[str]:
         """The resolver's rules also hold for WebSockets and preconnects, which no interception sees."""
@@ -45,18 +46,19 @@ class Fence:
         async def decide(paused: dict[str, Any]) -> None:
             request, answer = paused["request"], {"requestId": paused["requestId"]}
             with suppress(Error):  # its page was closed meanwhile
-                if self._allows(request["url"], request["method"], paused["resourceType"] == "Document"):
+                url, is_navigation = request["url"], paused["resourceType"] == "Document"
+                if self._allows(url, request["method"], is_navigation):
                     await session.send("Fetch.continueRequest", answer)
                 else:
                     if paused.get("frameId"):  # the browser's own requests have no frame
-                        self.stopped[request["url"]] = None
+                        self.stopped[url] = not (is_navigation or self._lets_load(url))
                     # An aborted navigation leaves the page as it is, and shows no error page.
                     await session.send("Fetch.failRequest", answer | {"errorReason": "Aborted"})
 
         session.on("Fetch.requestPaused", decide)
         await session.send("Fetch.enable")
 
-    def lets_load(self, url: str) -> bool:
+    def _lets_load(self, url: str) -> bool:
         is_local = is_loopback(urlsplit(url).hostname or "")
         return self.target.holds(url) or self._remote or (self._is_person and is_local)
 
@@ -66,7 +68,7 @@ class Fence:
             is_risky = url not in self.asked_for and looks_destructive(unquote(f"{parts.path}?{parts.query}"))
             if is_risky or not self.target.holds(url):
                 return False
-        return self.lets_load(url) and (method in SAFE_METHODS or not is_for_the_gateway())
+        return self._lets_load(url) and (method in SAFE_METHODS or not is_for_the_gateway())
 
 
 def _bracketed(host: str) -> str:

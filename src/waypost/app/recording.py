@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from waypost.app import history
 from waypost.app.client import Reply
@@ -20,6 +21,9 @@ from waypost.code.index.access import ask
 from waypost.code.index.store import Index
 from waypost.code.routes.listing import Route, routes
 from waypost.code.routes.patterns import Tree, variants
+
+if TYPE_CHECKING:
+    from waypost.memory.proposals import Draft
 
 _MOST_PROPOSED = 5
 """With its database down an app fails everywhere, and that is one fault."""
@@ -63,7 +67,8 @@ def _propose(project: Project, author: str, command: str, failed: list[Reply], s
 
     served = ask(project, lambda index: _routes_of(index, failed))
     ledger = Ledger(project)
-    funnel, drafts = Funnel(ledger, author), []
+    funnel = Funnel(ledger, author)
+    drafts: list[Draft] = []
     settled: list[str] = []
     with ledger.db:
         for reply, route in zip(failed, served, strict=True):

@@ -17,6 +17,7 @@ from waypost.base.files import MEGABYTE
 
 _LARGEST_DOCUMENT = 10 * MEGABYTE
 _MOST_EVENTS = 2_000
+_MOST_BODIES, _FOR_A_BODY = 5, 0.5
 _LONGEST_MESSAGE = 10_000
 _LINKS = """() => [...document.querySelectorAll("a[href], area[href]")].slice(0, 2000)
     .filter((link) => typeof link.href === "string" && !link.matches("[download], [data-method], [data-turbo-method]"))
@@ -31,6 +32,7 @@ class Visit:
         """Each one's URL and its words."""
         self.sightings = Counter[tuple[str, str, str]]()
         self.replies: list[Reply] = []
+        self._failures: list[tuple[Reply, Response]] = []
         self._events, self._document, self._received = 0, "", 0
         self._why_stopped, self._is_over = "", False
 
@@ -44,6 +46,7 @@ class Visit:
                 await _loaded(page)
                 await asyncio.sleep(wait)
                 await self._read_links(page)
+                await self._read_failures()
         except TimeoutError:
             self.is_finished = False
             self.sightings[UNFINISHED, self._why_stopped or f"still loading or busy after {timeout:g} s", ""] += 1
@@ -75,6 +78,14 @@ class Visit:
         with suppress(Error):  # it is on its way to another page
             self.links = [(str(url), str(words)) for url, words in await page.evaluate(_LINKS)]
         self.landed_on = page.url
+
+    async def _read_failures(self) -> None:
+        """A server error's body names its cause. The browser hands one over whole, so it must state a small size."""
+        for reply, response in self._failures[:_MOST_BODIES]:
+            size = reply.headers.get("content-length", "")
+            if size.isdecimal() and len(size) <= 6 and "content-encoding" not in reply.headers:
+                with suppress(Error, TimeoutError):
+                    reply.body = (await asyncio.wait_for(response.body(), _FOR_A_BODY)).decode(errors="replace")
 
     def _stop(self, why: str) -> None:
         if not (self._is_over or self._why_stopped or self._deadline.expired()):
@@ -118,6 +129,7 @@ class Visit:
             self.replies.append(
                 Reply(request.method, httpx2.URL(request.url), response.status, response.headers, "", took)
             )
+            self._failures += [(self.replies[-1], response)] * (response.status >= 500)
 
     def _on_failure(self, request: Request) -> None:
         if request.failure != "net::ERR_ABORTED":  # by the fence, or by the page itself
