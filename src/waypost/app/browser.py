@@ -54,7 +54,11 @@ async def browsing(program: str, fence: Fence) -> AsyncIterator[BrowserContext]:
     async with async_playwright() as playwright:
         try:
             browser = await playwright.chromium.launch(
-                executable_path=program, args=fence.switches(), chromium_sandbox=not is_root, timeout=_TO_START
+                executable_path=program,
+                args=fence.switches(),
+                chromium_sandbox=not is_root,
+                timeout=_TO_START,
+                handle_sigint=False,  # Ctrl-C reaches the driver too, which must live to close the browser
             )
         except Error as error:
             cause = one_line(error.message.partition("\n")[0], 200)
