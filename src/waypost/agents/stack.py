@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 from typing import Any
 
 from waypost.agents import jsonc
+from waypost.app.ports import declared_port
 from waypost.base.errors import Refused
 from waypost.base.files import names_in, read_text
 from waypost.base.jsonlines import as_object, dig
@@ -33,7 +34,6 @@ _MANIFESTS = {
     "Package.swift": "swift",
     "*compose.y*ml": "",
     "Makefile": "",
-    "Dockerfile": "",
 }
 # A name -> the dependencies that show it.
 _FRAMEWORKS = {
@@ -101,7 +101,7 @@ def detect(project: Project) -> tuple[dict[str, Any], list[str]]:
         "stack.frameworks": [name for name, signs in _FRAMEWORKS.items() if dependencies & set(signs.split())],
         "stack.databases": [name for name, signs in _DATABASES.items() if dependencies & set(signs.split())],
         **{f"commands.{job}": command for job, command in _commands(project, texts, dependencies).items()},
-        "app.port": _port(texts),
+        "app.port": declared_port(project),
     }
     return {key: value for key, value in found.items() if value}, warnings
 
@@ -174,12 +174,3 @@ def _commands(project: Project, texts: dict[str, str], dependencies: set[str]) -
 
 def _scripts(texts: dict[str, str]) -> dict[str, Any]:
     return as_object(dig(jsonc.loads(texts.get("package.json", "{}")), "scripts"))
-
-
-def _port(texts: dict[str, str]) -> int:
-    """A framework's usual port is a guess, so it does not count."""
-    serving = " ".join(str(_scripts(texts).get(script, "")) for script in ("dev", "start", "serve"))
-    stated = re.search(r"(?:--port[ =]|-p |\bPORT=)(\d{2,5})\b", serving)
-    exposed = re.search(r"^EXPOSE (\d{2,5})\b", texts.get("Dockerfile", ""), re.M | re.I)
-    found = stated or exposed
-    return int(found[1]) if found else 0

@@ -73,6 +73,11 @@ def _dispatch(words: list[str]) -> int:
     as_json, agreed = arguments.pop("json"), arguments.pop("yes", True)
     progress = ProgressBar("Reading" if name in AREAS["Capture"] else "Indexing")
     call = Call(command_line_caller(), os.getcwd(), progress.show)
+    if name == "app errors" and arguments["listen"] and call.caller.is_person:
+        from waypost.cli.collecting import collect
+
+        gc.enable()
+        return collect(call.project, arguments["port"], as_json=as_json)
     if not (agreed or as_json or arguments["dry_run"] or _confirmed(operation, call, arguments)):
         return _write("Nothing was changed.")
     with progress:

@@ -18,9 +18,9 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from waypost.base.errors import Refused
+from waypost.base.listening import LOOPBACK, listen_on_loopback
 from waypost.mcp.server import serve
 
-_LOOPBACK = "127.0.0.1"
 _TOKEN = "WAYPOST_MCP_TOKEN"
 _SHORTEST_TOKEN = 32
 
@@ -30,20 +30,14 @@ def serve_http(port: int) -> int:
     if len(token) < _SHORTEST_TOKEN or not re.fullmatch(r"[\w.~+/=-]+", token, re.ASCII):
         raise Refused(f"{_TOKEN} must be {_SHORTEST_TOKEN} or more letters and digits. Unset it to get a random one.")
     os.environ[_TOKEN] = token  # which is how the redactor knows it
-    try:
-        listener = socket.create_server((_LOOPBACK, port))
-    except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno or 0) if isinstance(error, OSError) else "it must be from 0 to 65535"
-        raise Refused(f"port {port} cannot be used: {cause}. Choose another with --port.") from None
-    # asyncio does this only for sockets of its own making. Without it, each reply waits 40 ms.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    print(json.dumps({"url": f"http://{_LOOPBACK}:{listener.getsockname()[1]}/mcp", "token": token}), flush=True)
+    listener = listen_on_loopback(port)
+    print(json.dumps({"url": f"http://{LOOPBACK}:{listener.getsockname()[1]}/mcp", "token": token}), flush=True)
     # The agent may hold the token itself, so an answer to a form would prove nothing.
     return serve(partial(_listen, listener, token), puts_gates=False)
 
 
 async def _listen(listener: socket.socket, token: str, server: Server[Any]) -> None:
-    hosts = [f"{name}:{listener.getsockname()[1]}" for name in (_LOOPBACK, "localhost")]
+    hosts = [f"{name}:{listener.getsockname()[1]}" for name in (LOOPBACK, "localhost")]
     only_ours = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=[f"http://{host}" for host in hosts])
     app = _behind_token(server.streamable_http_app(transport_security=only_ours), token)
     settings = uvicorn.Config(app, log_level="critical", ws="none", proxy_headers=False, timeout_graceful_shutdown=1)

@@ -8,7 +8,7 @@ from waypost.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     Rank = tuple[int, ...]
 
@@ -53,6 +53,14 @@ def normalised(url: str) -> str:
         return MANY if found["many"] else DIGITS if found["digits"] else ONE
 
     return re.split("[?#]", re.sub(f"{ONE}+", ONE, _PARAMETER.sub(mark, url[:2000])))[0]
+
+
+def with_values(url: str, value_of: Callable[[str], str]) -> str:
+    """A URL that fits the pattern, without its optional parts. `value_of` is given each parameter as it is spelt."""
+    filled = _PARAMETER.sub(lambda found: "" if found["optional"] else value_of(found[0]), url)
+    while _OPTIONAL.search(filled):
+        filled = _OPTIONAL.sub("", filled)
+    return filled
 
 
 def variants(url: str) -> list[list[str]]:
