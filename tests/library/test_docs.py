@@ -8,6 +8,17 @@ import pytest
 from tests.library.conftest import install
 from tests.scratch import AGENT, Repo
 
+SIGNATURES = """
+class Json:
+    def set(self, path): ...
+    def drop(self): ...
+class Keys:
+    def set(self, token: OAuth2Token, password: "bytes | None", secret="Zq81mmPx7Tr2Zq81"): ...
+class Core(Keys): ...
+class Client(Core): ...
+connect = Client
+"""
+
 
 def titles(repo, *words):
     return [each["title"] for each in repo.json("docs", "get", *words)["results"]]
@@ -138,3 +149,24 @@ def test_an_llms_txt_brings_its_own_pages_and_is_refreshed_after_30_days(repo, s
 )
 def test_bad_input_is_refused_with_its_cause(repo, words, cause):
     assert cause in repo.refusal("docs", *words, env=AGENT)
+
+
+def test_one_projects_patch_is_not_shown_to_another(repo, tmp_path):
+    other = Repo.create(tmp_path / "other", repo.home)
+    for each in (repo, other):
+        install(each, "npm", "1.0.0")
+    repo.replace("node_modules/waiter/index.d.ts", "wait(", "waitLonger(")
+
+    assert ["waitLonger" in titles(each, "waiter", "api") for each in (repo, other, repo)] == [True, False, True]
+
+
+def test_a_name_is_found_through_its_bases_and_keeps_its_types(repo):
+    repo.write("lib/db.py", SIGNATURES)
+    repo.run("docs", "add", "lib")
+
+    shown = repo.run("docs", "get", "lib", "Client.set")
+
+    assert shown.split("\n")[1].startswith("Keys.set")
+    assert 'token: OAuth2Token, password: "bytes | None", secret="[redacted]"' in shown
+    assert "nothing here is named Client.drop" in repo.run("docs", "get", "lib", "Client.drop")
+    assert titles(repo, "lib", "connect")[:2] == ["connect", "Client"]

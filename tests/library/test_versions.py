@@ -43,6 +43,20 @@ PROJECTS = {
         "pyproject.toml": '[tool.poetry.dependencies]\npython = "^3"\nPay_Till = "^1"\n',
         "poetry.lock": LOCKED.format(""),
     },
+    "poetry with no lock": {
+        "pyproject.toml": '[tool.poetry.dependencies]\npay-till = "1.2"\nsix = { path = "../six" }\n'
+    },
+    "included files and markers": {
+        "pyproject.toml": PROJECT,
+        ".python-version": "3.12\n",
+        "requirements.txt": "-c constraints.txt\n",
+        "constraints.txt": 'pay-till==1.2; python_version >= "3.12"\npay-till==0.9; python_version < "3.12"\nx==1\n',
+    },
+    "a leftover lock file": {
+        "package.json": '{"packageManager": "yarn@1.22.0", ' + PACKAGE[1:],
+        "package-lock.json": '{"packages": {"node_modules/waiter": {"version": "1.0.0"}}}',
+        "yarn.lock": 'waiter@^1:\n  version "1.2.3"\n"old@npm:@a/b@^2":\n  version "2.0.0"\n',
+    },
     "requirements": {
         "pyproject.toml": PROJECT,
         "requirements.txt": "-i x\n# ours\nindirect==9\n    # via pay-till\n"

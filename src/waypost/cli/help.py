@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from waypost.operations.table import AREAS, load
+from waypost.operations.table import AREAS, families, load
 
 DOORS = {
     "watch": "Keep the code index and status.md up to date, and answer .waypost/in/, until stopped.",
@@ -26,22 +26,16 @@ def overview(family: str = "") -> str:
             commands = {name: load(name).summary for name in names if name.split()[0] == family}
         else:
             commands = _grouped([name for name in names if name.split()[0] in _EVERYDAY])
-            commands["..."] = ", ".join(each for each in _families(list(names)) if each not in _EVERYDAY)
+            commands["..."] = ", ".join(each for each in families(list(names)) if each not in _EVERYDAY)
         lines += ["", area, *_listed(commands)] if commands else []
     lines += [] if family else ["", "Services", *_listed(DOORS)]
     return "\n".join([*lines, "", "`waypost COMMAND --help` has the arguments and an example."])
 
 
-def _families(names: list[str]) -> dict[str, list[str]]:
-    families: dict[str, list[str]] = {}
-    for name in names:
-        families.setdefault(name.split()[0], []).extend(name.split()[1:])
-    return families
-
-
 def _grouped(names: list[str]) -> dict[str, str]:
-    families = _families(names).items()
-    return {name: _ALONE.get(name, "") + ", ".join(rest) or load(name).summary for name, rest in families}
+    return {
+        name: _ALONE.get(name, "") + ", ".join(rest) or load(name).summary for name, rest in families(names).items()
+    }
 
 
 def _listed(commands: dict[str, str]) -> list[str]:

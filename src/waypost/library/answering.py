@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 _CONSIDERED, _WANTED, _SHORTEST_USEFUL = 40, 4, 250
+_A_FEW_WORDS = 80
 _CUT = "[cut; raise --budget]"
 
 
@@ -43,15 +44,25 @@ def get(project: Project, name: str, branch: str, query: str, here: str, budget:
     volume = _volume_for(project, need, is_person)
     branch = branch or ("" if query else "readme" if "readme" in volume.branches else next(iter(volume.branches)))
     try:
-        entries, named = best(volume.index, branch, query, _CONSIDERED)
+        named, others = best(volume.index, branch, query, _CONSIDERED)
     except Damaged:
         import shutil
 
         shutil.rmtree(volume.index, ignore_errors=True)
-        entries, named = best(_volume_for(project, need, is_person).index, branch, query, _CONSIDERED)
+        named, others = best(_volume_for(project, need, is_person).index, branch, query, _CONSIDERED)
     warnings = [one_line(each, 200) for each in need.warnings[:3]]
+    warnings += [f"it has no {branch} branch"] * (branch not in ("", *volume.branches))
+    if "." in query.strip(".") and " " not in query and not named:
+        warnings.append(f"nothing here is named {query[:80]}; these are the nearest")
+    # A heading or a field may have the name too, so a few words are not the whole answer.
+    entries = named + others
+    is_answered = any(len(each.text) > _A_FEW_WORDS for each in named)
     docs = Docs([], 0, warnings, need.source.name, volume.version, need.why, volume.branches)
-    shown = _fitted(entries[: named or None], budget - len(docs.render()) - budget // 10, query)
+    shown = _fitted(
+        named if is_answered else entries[: len(named) + 2] if named else others,
+        budget - len(docs.render()) - budget // 10,
+        query,
+    )
     docs.results, docs.omitted = shown, (len(entries) if query else volume.branches.get(branch, 0)) - len(shown)
     for title in dict.fromkeys(one_line(each.title, 60) for each in entries[len(shown) :]):
         docs.more += [title] * (len(docs.render()) + len(title) + 8 < budget and len(docs.more) < 12)
@@ -61,7 +72,7 @@ def get(project: Project, name: str, branch: str, query: str, here: str, budget:
 def _volume_for(project: Project, need: Need, is_person: bool) -> Volume:
     """Old docs are better than none, if they say so."""
     volume = volume_of(need.source)
-    if volume and not volume.is_due:
+    if volume and not need.outdates(project, volume):
         return volume
     from waypost.library.stocking import stock
 
@@ -70,7 +81,7 @@ def _volume_for(project: Project, need: Need, is_person: bool) -> Volume:
     except Refused as error:
         if not volume:
             raise
-        need.warnings.append(f"these docs are over 30 days old, and could not be refreshed: {error}")
+        need.warnings.append(f"these docs could not be refreshed: {error}")
         return volume
 
 

@@ -19,6 +19,7 @@ _A_PYTHON_TYPE = re.compile(
 _NOT_CODE = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*)""")
 _DOCSTRING = re.compile(r"""\s*[rRuU]?("{3}|'{3})""")
 _SETTINGS = re.compile(r"(?:Config\w*|Options|Settings|Opts)\b")
+_A_PROTOCOL = re.compile(r"__(?:init|new|call|[gs]etitem|contains|len|a?iter|a?enter|await)__")
 _LONGEST_HEADER, _LONGEST_VALUE, _SHORT_COMMENT = 2_000, 12, 3
 
 
@@ -35,6 +36,8 @@ def entries_in(file: tuple[str, str]) -> list[Entry]:
         shown = dedent("\n".join(own)).strip() + f"\nMethods: {', '.join(methods)}" * (
             bool(methods) and each.kind not in CALLABLE
         )
+        if each.qualified == "exports":  # `module.exports = function`, which goes by its file's name
+            each.name = re.sub(r"(?:/index)?\.\w+$", "", path).rpartition("/")[2]
         if each.qualified in entries:
             # In Python the one with the docstring comes last, and is the one to read first.
             texts = sorted([entries[each.qualified].text, shown], key=lambda text: '"""' not in text)
@@ -43,7 +46,7 @@ def entries_in(file: tuple[str, str]) -> list[Entry]:
         else:
             entries[each.qualified] = Entry(each.qualified, f"{path}:{each.line}", _branches(each, shown, path), shown)
     for group in re.findall(r"\bexport \{([^{}]*)\}(?! from)", text):
-        for inner, name in re.findall(r"([\w$]+) as ([\w$]{3,})", group):
+        for inner, name in re.findall(r"(?<![\w$])([\w$]++) as ([\w$]{3,})", group):
             if (known := entries.get(inner)) and name not in (*entries, "default"):
                 entries[name] = Entry(
                     name, known.place, known.branches, f"{known.text}\nexport {{ {inner} as {name} }}"
@@ -67,7 +70,7 @@ def _public(definitions: list[Definition], lines: list[str]) -> Iterator[tuple[D
 
 
 def _is_public(definition: Definition, lines: list[str]) -> bool:
-    is_marked = definition.name.startswith(("_", "#")) and definition.name not in ("__init__", "__new__", "__call__")
+    is_marked = definition.name.startswith(("_", "#")) and not _A_PROTOCOL.fullmatch(definition.name)
     return not is_marked and not lines[definition.line - 1].lstrip().startswith("private ")
 
 

@@ -13,7 +13,8 @@ from waypost.base.record import Record
 
 NPM_LOCKS = ("npm-shrinkwrap.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock")
 PYTHON_LOCKS = ("uv.lock", "poetry.lock")
-_STATING = ("package.json", "pyproject.toml", "requirements.txt", *NPM_LOCKS, *PYTHON_LOCKS)
+PYTHON_VERSION = ".python-version"
+_STATING = (PYTHON_VERSION, "package.json", "pyproject.toml", "requirements.txt", *NPM_LOCKS, *PYTHON_LOCKS)
 
 
 class Dependency(Record):

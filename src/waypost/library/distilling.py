@@ -7,11 +7,12 @@ import re
 from email.parser import Parser
 
 from waypost.base.jsonlines import as_object
-from waypost.base.redact import printable, redact
+from waypost.base.redact import printable
 from waypost.base.workers import spread
 from waypost.library import api
 from waypost.library.contents import Contents
 from waypost.library.entry import Entry
+from waypost.library.masking import masked
 from waypost.library.prose import sections_in
 
 _CODE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?)$")
@@ -49,8 +50,8 @@ _IN_METADATA = (
     "Requires-Dist",
     "Provides-Extra",
 )
-_MAY_BE_SECRET = re.compile(r"[\d'\"]|://|[A-Z]=\S")
 _DISOWNED = re.compile(r"@(?:deprecated|internal|private|api private)\b")
+_BESIDE_DECLARATIONS = re.compile(r"\.pyi?$|^[^/]*\.ts$")
 _WORTH_SPREADING = 1_500_000
 
 
@@ -78,19 +79,9 @@ def distil(contents: Contents, *, is_a_package: bool) -> tuple[str, list[Entry]]
     unique: dict[tuple[str, str], Entry] = {}
     for entry in entries:
         if unique.setdefault((entry.title, entry.text), entry) is entry:
-            entry.text = _redacted(printable(entry.text))
+            entry.text = masked(entry.text)
             entry.title, entry.place = (" ".join(printable(each).split()) for each in (entry.title, entry.place))
     return version, list(unique.values())
-
-
-def _redacted(text: str) -> str:
-    """`token: Token` is a signature. A secret has a digit, or stands in quotes or in a URL."""
-    before, after = text.split("\n"), redact(text).split("\n")
-    if len(before) == len(after):
-        after = [
-            new if old == new or _MAY_BE_SECRET.search(old) else old for old, new in zip(before, after, strict=True)
-        ]
-    return "\n".join(after)
 
 
 def _with_an_api(contents: Contents) -> list[str]:
@@ -101,7 +92,7 @@ def _with_an_api(contents: Contents) -> list[str]:
     )
     declared = [path for path in code if path.endswith(api.DECLARATIONS)]
     chosen: dict[str, str] = {}
-    for path in declared + [each for each in code if not declared or each.endswith((".py", ".pyi"))]:
+    for path in declared + [each for each in code if not declared or _BESIDE_DECLARATIONS.search(each)]:
         chosen.setdefault(
             re.sub(r"\.[cm](?=[jt]s$)|\.(?=[jt]s$)|\b(?:esm|cjs|es|commonjs|legacy|modern)/", "", path), path
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from waypost.base.files import MEGABYTE, names_in, tail
+from waypost.base.files import MEGABYTE, names_in, tail, version_of
 from waypost.base.jsonlines import as_object
 from waypost.base.project import Project
 from waypost.base.record import Record
@@ -24,6 +24,11 @@ class Copy(Record):
     """The package's own for npm, and its `.dist-info` for Python."""
     is_local: bool = False
     """It is a link to someone's working copy, or came from git or a file."""
+
+    @property
+    def stamp(self) -> str:
+        """Another after it has been installed again."""
+        return f"{self.folder} {version_of(os.stat(self.folder))}"
 
 
 def installed_copy(project: Project, kind: str, name: str, folder: str) -> Copy | None:

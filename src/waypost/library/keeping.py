@@ -47,6 +47,7 @@ def add(project: Project, typed: str, name: str, cwd: str, *, is_person: bool) -
     else:
         need = Need(_place_in(project, typed, name, cwd, is_person), "added")
     kept = volume_of(need.source) if need.source.is_pinned else None
+    kept = None if kept and need.outdates(project, kept) else kept
     volume, is_changed = (kept, False) if kept else stock(project, need, is_for_a_person=is_person)
     note_added(project, need.source)
     return Listing([_line(volume, "distilled" if is_changed else "unchanged")], warnings=need.warnings)
@@ -56,14 +57,14 @@ def sync(project: Project, progress: Progress, *, is_person: bool) -> Listing:
     needs, lines = _direct(project)
     if not needs and not lines:
         raise Refused("no package.json, pyproject.toml or requirements file here names a dependency.")
-    return _stock_all(project, needs, lines, progress, is_person, lambda volume: volume.is_due)
+    return _stock_all(project, needs, lines, progress, is_person, insists=False)
 
 
 def refresh(project: Project, names: Sequence[str], here: str, progress: Progress, *, is_person: bool) -> Listing:
     """A pinned version never changes, so it is read again only if it is named."""
     needs = [resolve(project, name, here) for name in names]
     needs = needs or [each for each in _used_here(project)[0] if volume_of(each.source) and not each.source.is_pinned]
-    return _stock_all(project, needs, [], progress, is_person, lambda volume: True)
+    return _stock_all(project, needs, [], progress, is_person, insists=True)
 
 
 def listing(project: Project) -> Listing:
@@ -101,10 +102,12 @@ def _place_in(project: Project, typed: str, name: str, cwd: str, is_person: bool
 def _direct(project: Project) -> tuple[list[Need], list[Shelved]]:
     found, problems = all_dependencies(project)
     pinned = {(each.kind, each.name, each.folder) for each in found if each.locked}
+    direct = {(each.kind, each.name, each.folder) for each in found if each.is_direct}
     needs: dict[str, Need] = {}
     lines = [Shelved("file", each.partition(" ")[0].rstrip(":"), "", FAILED, each) for each in problems]
     for each in found:
-        if each.is_direct and (each.locked or (each.kind, each.name, each.folder) not in pinned):
+        place = (each.kind, each.name, each.folder)
+        if place in direct and (each.locked or place not in pinned):
             if need := need_for(project, each):
                 key = repr(need.source)
                 needs[key] = need if need.copy or key not in needs else needs[key]
@@ -126,14 +129,15 @@ def _stock_all(
     lines: list[Shelved],
     progress: Progress,
     is_person: bool,
-    is_read_again: Callable[[Volume], bool],
+    *,
+    insists: bool,
 ) -> Listing:
     """One that fails does not stop the rest."""
     warnings = []
     for done, need in enumerate(needs, 1):
         volume, is_changed = volume_of(need.source), False
         try:
-            if not volume or is_read_again(volume):
+            if not volume or insists or need.outdates(project, volume):
                 volume, is_changed = stock(project, need, is_for_a_person=is_person)
             lines.append(_line(volume, "distilled" if is_changed else "unchanged"))
         except Refused as error:

@@ -13,14 +13,16 @@ import yaml
 from waypost.base import scopes
 from waypost.base.budget import one_line
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, read_text
+from waypost.base.files import MEGABYTE, read_text, tail
+from waypost.base.jsonlines import as_object
 from waypost.base.project import Project
 from waypost.code.roles import COPY, TEST, role_of
 from waypost.code.visible import visible_files
 from waypost.library import npm_locks, python_locks
-from waypost.library.dependencies import NPM_LOCKS, PYTHON_LOCKS, Dependency
+from waypost.library.dependencies import NPM_LOCKS, PYTHON_LOCKS, PYTHON_VERSION, Dependency
 
 _REQUIREMENTS = re.compile(r"(?i)(?:^|/)(?:requirements/[^/]*|[^/]*requirements[^/]*)\.txt$")
+_INCLUDED = re.compile(r"(?m)^(?:-[rc]|--requirement|--constraint)[ =]*(\S+\.txt)")
 _DAMAGED = (ValueError, yaml.YAMLError, RecursionError, KeyError, TypeError, AttributeError)
 
 
@@ -42,11 +44,16 @@ def all_dependencies(project: Project) -> tuple[list[Dependency], list[str]]:
 
     found: list[Dependency] = []
     problems = []
-    for path in _manifests(project):
-        lock = next((each for each in _locks_for(path) if os.path.isfile(os.path.join(project.root, each))), "")
-        reader = npm_locks if path.endswith("package.json") else python_locks
+    manifests = _manifests(project)
+    members = {_stated(project, path, "name") for path in manifests if path.endswith("package.json")}
+    python = tail(os.path.join(project.root, PYTHON_VERSION), 100).decode(errors="replace")
+    for path in manifests:
+        lock = _lock_of(project, path)
         try:
-            found += reader.dependencies_in(path, lock, parsed)
+            if path.endswith("package.json"):
+                found += npm_locks.dependencies_in(path, lock, parsed, members)
+            else:
+                found += python_locks.dependencies_in(path, lock, parsed, python)
         except Refused as error:
             problems.append(str(error))
         except _DAMAGED:
@@ -61,7 +68,26 @@ def _manifests(project: Project) -> list[str]:
         if os.path.basename(path) in ("package.json", "pyproject.toml") or _REQUIREMENTS.search(path)
     )
     own = (path for path in paths if role_of(f"{os.path.dirname(path)}/x.py".lstrip("/")) not in (COPY, TEST))
-    return sorted(path for path in own if os.path.isfile(os.path.join(project.root, path)))
+    found = sorted(path for path in own if os.path.isfile(os.path.join(project.root, path)))
+    for path in found:  # it grows by what each includes
+        text = tail(os.path.join(project.root, path), MEGABYTE).decode("utf-8-sig", "replace") * path.endswith(".txt")
+        included = (project.relative(os.path.join(os.path.dirname(path), each)) for each in _INCLUDED.findall(text))
+        found += {each for each in included if each and os.path.isfile(f"{project.root}/{each}")}.difference(found)
+    return found
+
+
+def _lock_of(project: Project, manifest: str) -> str:
+    """Of several in one folder, that of the package manager which the project names."""
+    there = [each for each in _locks_for(manifest) if os.path.isfile(os.path.join(project.root, each))]
+    folder = os.path.dirname("".join(there[:1]))
+    manager = _stated(project, os.path.join(folder, "package.json"), "packageManager").partition("@")[0]
+    named = (each for each in there if manager and each.startswith(os.path.join(folder, manager)))
+    return next(named, "".join(there[:1]))
+
+
+def _stated(project: Project, manifest: str, key: str) -> str:
+    text = tail(os.path.join(project.root, manifest), MEGABYTE).decode("utf-8-sig", "replace")
+    return str(as_object(text).get(key, ""))
 
 
 def _locks_for(manifest: str) -> Iterator[str]:

@@ -17,7 +17,8 @@ _GROUPS = ("dependencies", "devDependencies", "optionalDependencies")
 _LOCAL = "link:"
 
 
-def dependencies_in(manifest: str, lock: str, parsed: Callable[..., Any]) -> Iterator[Dependency]:
+def dependencies_in(manifest: str, lock: str, parsed: Callable[..., Any], members: set[str]) -> Iterator[Dependency]:
+    """`members` has the names of the repository's own packages."""
     folder, stated = posixpath.dirname(manifest), parsed(manifest, json.loads)
     member = posixpath.relpath(folder or ".", posixpath.dirname(lock) or ".")
     for name, wanted in {key: value for group in _GROUPS for key, value in (stated.get(group) or {}).items()}.items():
@@ -29,7 +30,11 @@ def dependencies_in(manifest: str, lock: str, parsed: Callable[..., Any]) -> Ite
         else:
             version = parsed(lock, _yarns).get(f"{name}@{wanted}", "") if lock else ""
         version = re.sub(r"^.*[@/](?=\d+\.\d+\.\d)", "", version) if package != name else version
-        is_local = ":" in version or (re.search("[:/]", allowed) and not allowed.startswith("catalog:"))
+        is_local = (
+            ":" in version
+            or (name in members and not version)
+            or (re.search("[:/]", allowed) and not allowed.startswith("catalog:"))
+        )
         yield Dependency(NPM, name, folder, package * (not is_local), [version] * bool(version), allowed, True, lock)
 
 

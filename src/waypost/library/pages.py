@@ -29,7 +29,7 @@ def pages_at(address: str) -> tuple[Contents, list[str]]:
             return url, text
 
         start, text = take(_checked(address))
-        links = re.findall(r"\]\(([^()\s#]+)[)#]", text) if start.path.lower().endswith("/llms.txt") else []
+        links = re.findall(r"\]\(<?([^()<>\s#]+)[)#>\s]", text) if start.path.lower().endswith("/llms.txt") else []
         listed = list(dict.fromkeys(url for link in links if (url := _on_site(start, link)) and url != start))
         with ThreadPoolExecutor(_AT_ONCE) as threads:
             for url, done in [(url, threads.submit(take, url)) for url in listed[:_MOST_PAGES]]:

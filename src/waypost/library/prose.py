@@ -36,7 +36,7 @@ def sections_in(path: str, text: str) -> Iterator[Entry]:
     trail: list[str] = []
     for heading, start, end in zip([None, *headings], starts, ends, strict=True):
         if heading:
-            trail[heading.depth :] = [re.sub(r"\]\([^()]*\)|<[^<>]*>|(?<![\w(])\[|[`*]", "", heading.name).strip()]
+            trail[heading.depth :] = [_plain(lines[heading.line - 1])]
         body = re.sub(r"\n{3,}", "\n\n", _DECORATION.sub("", "\n".join(lines[start - 1 : end]))).strip()
         # A README's top heading is the package's name, which says nothing about a section.
         about = " > ".join(trail[is_readme:]) if is_readme else " > ".join([path, *trail])
@@ -46,6 +46,12 @@ def sections_in(path: str, text: str) -> Iterator[Entry]:
             # From a line's start to a line's end.
             piece = body[body.rfind("\n", at - 500, at) + 1 or at if at else 0 : at + _LONGEST]
             yield Entry(" > ".join(trail[-3:]) or path, f"{path}:{max(start - 1, 1)}", branches, piece, prominence)
+
+
+def _plain(heading: str) -> str:
+    """Without badges and links. Other brackets stay, as a signature's do."""
+    text = re.sub(r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])|</?(?:a|img|code|sup)\b[^<>]*>", "", heading[:2_000])
+    return re.sub(r"\[([^\[\]]*)\]\([^()]*\)|`|\*\*", r"\1", text).strip("# ")[:200]
 
 
 def _branches(about: str, body: str) -> list[str]:

@@ -12,6 +12,7 @@ from waypost.base.project import Project
 from waypost.base.record import Record, plain
 from waypost.library.dependencies import Dependency, dependencies_named
 from waypost.library.installed import Copy, installed_copy, package_with_module
+from waypost.library.shelf import Volume
 from waypost.library.source import NPM, PYPI, Source, canonical, package_in, split_version
 
 _FORMAT = 1
@@ -26,6 +27,13 @@ class Need(Record):
     folder: str = ""
     warnings: list[str] = []
 
+    def outdates(self, project: Project, volume: Volume) -> bool:
+        """A project may have patched its copy, so what was read from one is not believed of another."""
+        if self.copy:
+            return volume.is_due or self.copy.stamp not in volume.copies
+        is_ours = any(each.startswith(os.path.join(project.root, "")) for each in volume.copies)
+        return volume.is_due or (volume.origin == "installed" and not is_ours)
+
 
 def resolve(project: Project, typed: str, here: str) -> Need:
     """A version that is typed counts first, then the lock file, the installed copy, and what `docs add` was given."""
@@ -35,9 +43,11 @@ def resolve(project: Project, typed: str, here: str) -> Need:
     own = [each for each in added(project) if each.name.lower() in (name.lower(), canonical(PYPI, name))]
     if places := [each for each in own if each.kind not in (NPM, PYPI) and not asked]:
         return Need(places[0], "added")
-    needs = _in_use(project, name, kinds, here) or [Need(each, "added") for each in own if each.kind in kinds]
+    needs = _in_use(project, name, kinds, here, insists=not asked) or [
+        Need(each, "added") for each in own if each.kind in kinds
+    ]
     if not needs and not asked and (package := package_with_module(project, name.partition(".")[0], here)):
-        needs = _in_use(project, package, [PYPI], here)
+        needs = _in_use(project, package, [PYPI], here, insists=True)
     if len({each.source.kind for each in needs}) > 1:
         raise Refused(f"this project uses {name} from both npm and PyPI. Write npm:{name} or pypi:{name}.")
     if not needs and not asked:
@@ -46,7 +56,9 @@ def resolve(project: Project, typed: str, here: str) -> Need:
         )
     if needs and version in ("", needs[0].source.version):
         others = {
-            each.source.version: each.folder or "the root" for each in needs[1:] if each.source != needs[0].source
+            each.source.version: each.why if each.folder == needs[0].folder else each.folder or "the root"
+            for each in needs[1:]
+            if each.source != needs[0].source
         }
         needs[0].warnings += [f"{folder} uses version {other}" for other, folder in others.items()]
         return needs[0]
@@ -64,24 +76,28 @@ def need_for(project: Project, dependency: Dependency) -> Need | None:
     copy = installed_copy(project, kind, dependency.name, folder)
     if not dependency.package or (copy and copy.is_local):
         return Need(Source(kind, copy.package, copy.version, copy.folder), "a local copy", copy) if copy else None
+    asked = Source(kind, dependency.package, dependency.stated.removeprefix("=="))
+    is_behind = locked and asked.is_pinned and not any(each.startswith(asked.version) for each in locked)
+    warnings = [f"the manifest asks for {asked.version}, so {dependency.lock} is out of date"] * bool(is_behind)
     if copy and copy.package == dependency.package and (copy.version in locked or not locked):
-        return Need(Source(kind, copy.package, copy.version), dependency.lock if locked else "installed", copy, folder)
+        why = dependency.lock if locked else "installed"
+        return Need(Source(kind, copy.package, copy.version), why, copy, folder, warnings)
     if not locked:
         stated = dependency.stated.removeprefix("==") if "*" not in dependency.stated else dependency.stated
         return Need(Source(kind, dependency.package, stated), "neither locked nor installed", None, folder)
-    warnings = [f"version {copy.version} is installed, and {dependency.lock} has {locked[-1]}"] if copy else []
+    warnings += [f"version {copy.version} is installed, and {dependency.lock} has {locked[-1]}"] if copy else []
     return Need(Source(kind, dependency.package, locked[-1]), dependency.lock, None, folder, warnings)
 
 
-def _in_use(project: Project, name: str, kinds: list[str], here: str) -> list[Need]:
-    """The one for the caller's own folder first."""
+def _in_use(project: Project, name: str, kinds: list[str], here: str, *, insists: bool) -> list[Need]:
+    """The one for the caller's own folder first. With `insists`, a manifest that might have named it is a fault."""
     spelt = {NPM: name if name.startswith("@") else name.lower(), PYPI: canonical(PYPI, name)}
     found, problems = dependencies_named(project, {name, *spelt.values()}, here)
     found = [each for each in found if each.kind in kinds and each.name in (spelt[each.kind], name)]
 
-    def distance(each: Dependency) -> tuple[bool, int, bool]:
+    def distance(each: Dependency) -> tuple[bool, int, bool, int]:
         is_around = f"{here}/".startswith(f"{each.folder}/".lstrip("/"))
-        return not is_around, len(each.folder) * (-1 if is_around else 1), not each.locked
+        return not is_around, len(each.folder) * (-1 if is_around else 1), not each.locked, len(each.lock)
 
     is_a_name = ".." not in name and not os.path.isabs(name)
     undeclared = [Dependency(kind, spelt[kind], here, spelt[kind], []) for kind in kinds if is_a_name]
@@ -93,7 +109,7 @@ def _in_use(project: Project, name: str, kinds: list[str], here: str) -> list[Ne
         if each.locked or not any(o.locked and o.folder == each.folder and o.kind == each.kind for o in found)
     ]
     needs = [need for each in sorted(found, key=distance) if (need := need_for(project, each))]
-    if not needs and (found or problems):
+    if not needs and (found or (problems and insists)):
         raise Refused(f"{name} comes from no registry, and is not installed." if found else problems[0])
     for need in needs:
         need.warnings += problems

@@ -29,6 +29,8 @@ class Volume(Record):
     origin: str
     checked: float
     branches: dict[str, int]
+    copies: list[str]
+    """The installed copies that are known to have these very files."""
 
     @property
     def index(self) -> str:

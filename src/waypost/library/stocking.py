@@ -22,6 +22,8 @@ from waypost.library.resolving import Need
 from waypost.library.shelf import Volume
 from waypost.library.source import FOLDER, NPM, PYPI, URL
 
+_MOST_COPIES = 50
+
 
 def stock(project: Project, need: Need, *, is_for_a_person: bool) -> tuple[Volume, bool]:
     """Also whether anything has changed. Until the new docs are whole, the old ones stay."""
@@ -69,16 +71,22 @@ def _shelve(need: Need, files: contents.Contents, origin: str) -> tuple[Volume, 
     for path in sorted(files):
         digest.update(f"{path}\0{files[path]}\0".encode(errors="replace"))
     volume = shelf.volume_of(need.source)
+    copies = [need.copy.stamp] if need.copy else []
     if volume and volume.digest == digest.hexdigest()[:16]:
-        volume.checked = time.time()
+        volume.checked, volume.copies = time.time(), [*dict.fromkeys(copies + volume.copies)][:_MOST_COPIES]
+        volume.origin = volume.origin if need.copy else origin
         volume.save()
         return volume, False
     version, entries = distil(files, is_a_package=need.source.kind in (NPM, PYPI))
     if not entries:
-        raise Refused("it has no Markdown, text, HTML, Python, JavaScript or TypeScript to read.")
+        raise Refused(
+            "it has no Markdown, text, HTML, Python, JavaScript or TypeScript that is not minified or over 4 MB."
+        )
     counts = Counter(branch for each in entries for branch in set(each.branches))
     branches = {branch: counts[branch] for branch in BRANCHES if counts[branch]}
-    volume = Volume(need.source, " ".join(version.split())[:60], digest.hexdigest()[:16], origin, time.time(), branches)
+    volume = Volume(
+        need.source, " ".join(version.split())[:60], digest.hexdigest()[:16], origin, time.time(), branches, copies
+    )
     folder = shelf.folder_of(need.source)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     draft = mkdtemp(prefix=".", dir=folder)

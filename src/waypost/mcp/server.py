@@ -16,9 +16,9 @@ from waypost.mcp.handlers import Handlers
 
 # Codex shows a model only the first 250 characters or so, which is the first paragraph.
 INSTRUCTIONS = """\
-Waypost has earlier agents' unfinished work, the team's memory and a code index. If the user says "continue" or \
-refers to earlier work, call `resume` first. Call `recall` before you change unfamiliar code. Find code with `search`. \
-Ask `docs` before you use a library's API.
+Waypost has unfinished work, team memory and a code index. If the user says "continue" or \
+refers to earlier work, call `resume` first. Call `recall` before changing unfamiliar code. Find code with `search`. \
+Ask `docs` before using a library's API.
 
 `refs` lists a name's uses and `symbols` outlines a file; both cost far less than reading files. \
 Save decisions and dead ends with `checkpoint`. Suggest lasting facts with `propose`; a person reviews them. \

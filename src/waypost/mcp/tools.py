@@ -8,7 +8,7 @@ from typing import Any
 from waypost.base.errors import Refused, unknown
 from waypost.base.jsonlines import as_object
 from waypost.operations.spec import ANYONE, Call, Operation
-from waypost.operations.table import NAMES, load
+from waypost.operations.table import NAMES, families, load
 
 LISTED = ("resume", "checkpoint", "recall", "propose", "check", "search", "symbols", "refs", "docs get")
 """Each listed tool costs context in every request, so the rest are reached through `run`."""
@@ -28,7 +28,8 @@ def definitions() -> list[dict[str, Any]]:
     listed = [
         _tool(name.split()[0], load(name).description, _schema(load(name)), load(name).read_only) for name in LISTED
     ]
-    others = ", ".join(name for name in _open_to_agents() if name not in (*LISTED, *_IN_LOOP))
+    rest = families([name for name in _open_to_agents() if name not in (*LISTED, *_IN_LOOP)])
+    others = ", ".join(f"{name} {'|'.join(members)}".strip() for name, members in rest.items())
     properties = {
         "operation": {"type": "string", "description": "leave it out to list them all"},
         "arguments": {"type": "object", "description": "the operation's arguments"},

@@ -139,3 +139,11 @@ def load(name: str) -> Operation:
     __import__(module)
     found: Operation = getattr(sys.modules[module], function)
     return found
+
+
+def families(names: list[str]) -> dict[str, list[str]]:
+    """The second words of the names, by their first."""
+    found: dict[str, list[str]] = {}
+    for name in names:
+        found.setdefault(name.split()[0], []).extend(name.split()[1:])
+    return found
