@@ -11,6 +11,7 @@ from waypost.capture.quirks import Quirks
 
 _REVERTS = re.compile(r"(?i)this reverts commits? ([\da-f]{7,64})")
 _REVERT_SUBJECT = re.compile(r'(?i)(?:revert(?:\([^()]*\))?:? +)"(.*)"|revert(?:\([^()]*\))?: (.*)')
+_REASONS = re.compile(r":\s*\n(?: *[*-] .*\n?(?: +\w.*\n?)*)+")
 _NOISE = re.compile(
     r"(?im)^(?:[\w-]+-(?:by|id|to):.*|(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see|issue|related(?: to)?"
     r"|reverts)\b:? "
@@ -88,7 +89,8 @@ class Commit(Record):
 
 def failed_approach(commit: Commit, tried: str) -> Candidate:
     """`tried` is the subject of the commit that it undid."""
-    body = re.sub(r"(?m)^ *[*-] +(.*)", r"\n\1", commit.body)
+    # A list with no lead is the subjects of a squashed branch.
+    body = _REASONS.sub(lambda listed: re.sub(r"(?m)^ *[*-] +", "\n", listed[0]), commit.body[:_LONGEST_BODY])
     sentences = [each for paragraph in _paragraphs(body) for each in cues.sentences_in(paragraph)]
     why = _up_to_the_limit(
         [
