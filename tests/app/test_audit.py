@@ -109,3 +109,18 @@ def test_the_collector_takes_only_a_few_small_posts_from_the_app(repo, site, scr
         assert [client.post(url, json=[]).status_code for _ in range(120)] == [400] * 118 + [429] * 2
     assert b"hunter22" not in stored()
     assert repo.json("app", "errors", "--clear") == {"cleared": 1}
+
+
+def test_nothing_logs_out_by_preloading_or_by_an_icon(repo, site, browser):
+    rules = {
+        "prefetch": [{"source": "list", "urls": ["/logout"]}],
+        "prerender": [{"source": "list", "urls": ["/help"]}],
+    }
+    page = f"""<script type="speculationrules">{json.dumps(rules)}</script><link rel="prefetch" href="/logout?a">
+        <img src="/logout?b"><a href="/items/3"><img alt="Delete"></a>
+        <script>new Worker(URL.createObjectURL(new Blob(["throw new Error('in a worker')"])))</script>"""
+
+    result = repo.json("app", "audit", page_of(page), "--wait", 1, status=1)
+
+    assert [each for each in site.requests() if not each.startswith(("GET /html", "GET /favicon"))] == []
+    assert [message for _, message in problems(result)] == ["Error: in a worker"]

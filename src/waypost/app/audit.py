@@ -99,6 +99,7 @@ class Crawl:
                 await visit.run(context, self._bounds.wait, self._bounds.timeout)
                 self.visits.append(visit)
                 self._seen.add(visit.landed_on)
+                self.secrets.add_cookies(";".join(visit.cookies))
                 for cookie in await context.cookies():
                     self.secrets.add_cookies(f"{cookie['name']}={cookie['value']}")
                 if depth < self._bounds.depth:

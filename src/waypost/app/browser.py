@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from waypost.app.fence import Fence
 from waypost.base.budget import one_line
 from waypost.base.errors import Refused
+from waypost.base.files import write_atomically
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext
@@ -28,6 +30,8 @@ _ON_WINDOWS = (
     r"Chromium\Application\chrome.exe",
 )
 _TO_START = 30_000
+_NO_PRELOADING = b'{"net": {"network_prediction_options": 2}}'
+"""What a page's speculation rules load passes no interception."""
 
 
 def installed_browser() -> str:
@@ -51,9 +55,13 @@ async def browsing(program: str, fence: Fence) -> AsyncIterator[BrowserContext]:
     except ImportError:
         raise Refused("an audit needs an extra. Run `pip install 'waypost[browser]'`.") from None
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium's sandbox does not start
-    async with async_playwright() as playwright:
+    async with AsyncExitStack() as stack:
+        profile = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+        write_atomically(os.path.join(profile, "Default", "Preferences"), _NO_PRELOADING)
+        playwright = await stack.enter_async_context(async_playwright())
         try:
-            browser = await playwright.chromium.launch(
+            first = await playwright.chromium.launch_persistent_context(
+                profile,
                 executable_path=program,
                 args=fence.switches(),
                 chromium_sandbox=not is_root,
@@ -63,6 +71,8 @@ async def browsing(program: str, fence: Fence) -> AsyncIterator[BrowserContext]:
         except Error as error:
             cause = one_line(error.message.partition("\n")[0], 200)
             raise Refused(f"{program} did not start ({cause}). Name another browser in {_CHOSEN}.") from None
+        browser = first.browser
+        assert browser
         try:
             await fence.put_up(await browser.new_browser_cdp_session())
             yield await browser.new_context(

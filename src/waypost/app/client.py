@@ -22,7 +22,7 @@ Answer = TypeVar("Answer")
 LONGEST_TIMEOUT = 120
 _LARGEST_BODY = MEGABYTE
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
-_AT_ONCE = 16
+_AT_ONCE, _MOST_SEARCHED = 16, 10_000
 _ROUNDS = 6
 """All requests together get this many times the limit for one."""
 
@@ -37,6 +37,7 @@ class Reply(Record):
     milliseconds: int = 0
     trouble: str = ""
     """Why there is no reply, or only a part of it."""
+    is_broken: bool = False
 
 
 class Client:
@@ -55,6 +56,8 @@ class Client:
     def send(self, requests: Sequence[tuple[str, httpx2.URL]], body: str = "") -> list[Reply]:
         replies = [Reply(method, url) for method, url in requests]
         run_to_end(self._send_all(replies, body))
+        for each in (body, *(reply.body for reply in replies)):
+            self.secrets.add_fields(each[:_MOST_SEARCHED])
         return replies
 
     async def _send_all(self, replies: list[Reply], body: str) -> None:
@@ -86,7 +89,7 @@ class Client:
         except TimeoutError:
             reply.trouble = f"{'the reply had not ended' if reply.status else 'no answer'} after {self._timeout:g} s"
         except (httpx2.HTTPError, httpx2.InvalidURL, zlib.error) as error:
-            reply.trouble = f"{type(error).__name__}: {error}".rstrip(": .")
+            reply.trouble, reply.is_broken = f"{type(error).__name__}: {error}".rstrip(": ."), True
         reply.body = content[:_LARGEST_BODY].decode(errors="replace")
         reply.milliseconds = round(1000 * (time.monotonic() - started))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
@@ -18,6 +19,8 @@ from waypost.app.target import (
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession
+
+_A_FILE = re.compile(r"(?i)\.(?:[cm]?[jt]sx?|vue|svelte|css|map|svg|png|gif|jpe?g|webp|avif|ico|woff2?)$")
 
 
 class Fence:
@@ -63,11 +66,13 @@ class Fence:
         return self.target.holds(url) or self._remote or (self._is_person and is_local)
 
     def _allows(self, url: str, method: str, is_navigation: bool) -> bool:
-        if is_navigation:
-            parts = urlsplit(url)
-            is_risky = url not in self.asked_for and looks_destructive(unquote(f"{parts.path}?{parts.query}"))
-            if is_risky or not self.target.holds(url):
-                return False
+        parts = urlsplit(url)
+        # Pages fetch their links in advance. An icon or a script that is named `delete` does no harm.
+        is_a_file = not is_navigation and _A_FILE.search(parts.path)
+        if url not in self.asked_for and not is_a_file and looks_destructive(unquote(f"{parts.path}?{parts.query}")):
+            return False
+        if is_navigation and not self.target.holds(url):
+            return False
         return self._lets_load(url) and (method in SAFE_METHODS or not is_for_the_gateway())
 
 

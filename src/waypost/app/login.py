@@ -57,6 +57,8 @@ async def sign_in(context: BrowserContext, login: Login, secrets: Secrets, timeo
 
     page = await context.new_page()
     page.set_default_timeout(timeout * 1000)
+    statuses: list[int] = []
+    page.on("response", lambda reply: statuses.extend([reply.status] * (reply.request.method == "POST")))
     # Playwright's own messages may quote a value, so only the step is named.
     failure = "the login page did not load"
     try:
@@ -77,3 +79,5 @@ async def sign_in(context: BrowserContext, login: Login, secrets: Secrets, timeo
         raise Refused(f"{failure}. Check {login.file}, or use --no-login.") from None
     finally:
         await page.close()
+    if statuses and min(statuses) >= 400:
+        raise Refused(f"the app answered the login with {statuses[0]}. Check {login.file}, or use --no-login.")

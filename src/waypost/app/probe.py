@@ -73,6 +73,11 @@ def probe(project: Project, author: str, client: Client, method: str, url: httpx
     secrets = client.secrets
     findings = [*_leaks(reply, secrets), *_missing_headers(reply)]
     for name, echo in zip(marked, echoes, strict=True):
+        for each in _leaks(echo, secrets):
+            if each.severity == HIGH and all(each.rule != known.rule for known in findings):
+                findings.append(
+                    Finding(HIGH, each.rule, f"with a marker in `{secrets.line(name, 80)}`, {each.message}")
+                )
         if marker in echo.body and _is_a_page(echo):
             findings.append(Finding(HIGH, "reflected-xss", f"`{secrets.line(name, 80)}` comes back as unescaped HTML"))
     findings.sort(key=lambda each: SEVERITIES.index(each.severity))

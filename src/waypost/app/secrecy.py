@@ -5,7 +5,8 @@ from __future__ import annotations
 import html
 import json
 import re
-from urllib.parse import quote, quote_plus, unquote
+from itertools import islice
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from waypost.base.budget import one_line
 from waypost.base.redact import MASK, sanitize
@@ -16,6 +17,9 @@ _IN_A_QUERY = re.compile(
     r"(?i)([?&#;](?:[\w.-]{0,40}(?:token|secret|password|session|sessionid|key|signature)|sid|sig|code|auth|jwt|pwd)=)"
     r"""[^&#\s"'<>)]+"""
 )
+_NAMED = r"(?:[\w-]{0,40}(?:token|secret|passw(?:or)?d|session(?:_?id)?)|pw|pwd|pass|pin|otp|sid|jwt)"
+_IN_A_BODY = re.compile(rf'(?i)"{_NAMED}"\s*:\s*"([^"]{{6,4000}})"|(?:^|&){_NAMED}=([^&\s]{{6,4000}})')
+_MOST_FIELDS = 50
 
 
 class Secrets:
@@ -35,7 +39,13 @@ class Secrets:
     def add_cookies(self, header: str) -> None:
         for pair in map(str.strip, header.split(";")):
             value = pair.split("=", 1)[-1].strip('"')
-            self.add(value if len(value) >= _SHORTEST_COOKIE else pair * bool(value and value != pair))
+            is_telling = len(value) >= _SHORTEST_COOKIE and not re.fullmatch(r"(?:/[a-z-]+)+/?", unquote(value))
+            self.add(value if is_telling else pair * bool(value and value != pair))
+
+    def add_fields(self, body: str) -> None:
+        """Those of a form or of JSON that are named as secrets are."""
+        for found in islice(_IN_A_BODY.finditer(body), _MOST_FIELDS):
+            self.add(found[1] or unquote_plus(found[2]))
 
     def masked(self, text: str) -> str:
         for secret in sorted(self._spellings, key=len, reverse=True):

@@ -6,6 +6,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 import httpx2
 
@@ -76,7 +77,10 @@ def sweep(
     *, unsafe: bool, diff: bool, limit: int,
 ) -> Sweep:  # fmt: skip
     stops, warnings = stops_in(project, scope)
-    rows = [Swept(each.method, each.route, each.path, each.line, "skipped", note=_held(each, unsafe)) for each in stops]
+    rows = [
+        Swept(each.method, each.route, each.path, each.line, "skipped", note=_held(each, values, unsafe))
+        for each in stops
+    ]
     going = [row for row in rows if not row.note]
     started = time.monotonic()
     replies = client.send([(row.method, _url_of(row, base, values)) for row in going])
@@ -104,11 +108,13 @@ def sweep(
     return result
 
 
-def _held(stop: Stop, unsafe: bool) -> str:
+def _held(stop: Stop, values: dict[str, str], unsafe: bool) -> str:
     """Why it is not asked for."""
     if "${" in stop.route:
         return "a part of its URL is known only to the running app"
-    is_safe = stop.method in SAFE_METHODS and not looks_destructive(stop.route)
+    is_safe = stop.method in SAFE_METHODS and not looks_destructive(
+        f"{stop.route} {unquote(sample_path(stop.route, values))}"
+    )
     return "" if is_safe or unsafe else "needs --unsafe"
 
 
@@ -121,6 +127,8 @@ def _url_of(row: Swept, base: httpx2.URL, values: dict[str, str]) -> httpx2.URL:
 
 
 def _outcome_of(reply: Reply) -> str:
+    if reply.is_broken and reply.status < 500:
+        return "no connection"
     location = reply.headers.get("location", "") * (reply.status // 100 == 3)
     is_login = re.search(r"(?i)(?<![a-z])(?:log|sign)[-_]?in(?![a-z])", location.partition("?")[0])
     if is_login and is_login[0] not in reply.url.path:

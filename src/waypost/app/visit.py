@@ -21,7 +21,9 @@ _MOST_BODIES, _FOR_A_BODY = 5, 0.5
 _LONGEST_MESSAGE = 10_000
 _LINKS = """() => [...document.querySelectorAll("a[href], area[href]")].slice(0, 2000)
     .filter((link) => typeof link.href === "string" && !link.matches("[download], [data-method], [data-turbo-method]"))
-    .map((link) => [link.href.slice(0, 4000), `${link.textContent.trim().slice(0, 200)} ${link.ariaLabel ?? ""}`])"""
+    .map((link) => [link.href.slice(0, 4000), [link, ...link.querySelectorAll("*")].slice(0, 10).flatMap((part) =>
+        ["aria-label", "title", "alt", "class", "onclick", "data-confirm"].map((name) => part.getAttribute(name) ?? "")
+    ).concat(link.textContent.trim()).map((words) => words.slice(0, 200)).join(" ")])"""
 
 
 class Visit:
@@ -32,6 +34,9 @@ class Visit:
         """Each one's URL and its words."""
         self.sightings = Counter[tuple[str, str, str]]()
         self.replies: list[Reply] = []
+        self.cookies: list[str] = []
+        """Each that was set, since the jar has only the last of a name."""
+        self._thrown: list[str] = []
         self._failures: list[tuple[Reply, Response]] = []
         self._events, self._document, self._received = 0, "", 0
         self._why_stopped, self._is_over = "", False
@@ -54,6 +59,9 @@ class Visit:
             # A failed request has been noted, and a download or a stopped redirect is no fault.
             if "net::" not in error.message and "Download is starting" not in error.message:
                 self.sightings[UNFINISHED, error.message.partition("\n")[0], ""] += 1
+        # Only Playwright hears a worker's exceptions.
+        heard = " ".join(message for kind, message, _ in self.sightings if kind in (EXCEPTION, REJECTION))
+        self.sightings.update((EXCEPTION, each, "") for each in self._thrown if each.partition(": ")[2] not in heard)
         self._is_over = True
         for each in context.pages:  # its pop-ups too
             await each.close()
@@ -66,11 +74,13 @@ class Visit:
         page.on("console", self._on_console)
         page.on("response", self._on_response)
         page.on("requestfailed", self._on_failure)
+        page.on("pageerror", self._on_page_error)
         page.on("crash", lambda _: self._stop("the page crashed"))
         # Playwright tells neither a rejection from an exception, nor how much has arrived.
         session = await context.new_cdp_session(page)
         session.on("Runtime.exceptionThrown", self._on_exception)
         session.on("Network.responseReceived", self._on_headers)
+        session.on("Network.responseReceivedExtraInfo", self._on_cookies)
         session.on("Network.dataReceived", self._on_data)
         await asyncio.gather(session.send("Runtime.enable"), session.send("Network.enable"))
 
@@ -134,6 +144,14 @@ class Visit:
     def _on_failure(self, request: Request) -> None:
         if request.failure != "net::ERR_ABORTED":  # by the fence, or by the page itself
             self._note(FAILED_REQUEST, f"{request.method} {self.short(request.url)} failed: {request.failure}")
+
+    def _on_page_error(self, error: Error) -> None:
+        if error.name and len(self._thrown) < _MOST_BODIES:
+            self._thrown.append(f"{error.name}: {error.message}"[:_LONGEST_MESSAGE])
+
+    def _on_cookies(self, event: dict[str, Any]) -> None:
+        stated = (value for name, value in event["headers"].items() if name.lower() == "set-cookie")
+        self.cookies += [line.partition(";")[0] for each in stated for line in each.split("\n")][:_MOST_EVENTS]
 
     def _on_headers(self, event: dict[str, Any]) -> None:
         if event["type"] == "Document":
