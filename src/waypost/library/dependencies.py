@@ -39,7 +39,7 @@ def dependencies_named(project: Project, names: set[str], here: str) -> tuple[li
     kept = as_object(tail(note, 64 * MEGABYTE).decode(errors="replace"))
     near = [os.path.join(folder, name) for folder in {"", here, *scopes.enclosing(here)} - {"."} for name in _STATING]
     versions = kept.get("versions", {})
-    rows = [row for row in kept.get("rows", ()) if row[1] in names]
+    rows = [row for row in kept.get("rows", ()) if row[1] in names or row[3] in names]
     if rows and all(_version(project, path) == versions.get(path, 0) for path in {*near, *versions}):
         return [Dependency(*row) for row in rows], kept["problems"]
     from waypost.library.locks import all_dependencies, stating_files
@@ -49,7 +49,7 @@ def dependencies_named(project: Project, names: set[str], here: str) -> tuple[li
     if note and os.access(project.cache, os.W_OK):
         rows = [[getattr(each, field) for field in Dependency._fields] for each in found]
         write_atomically(note, json.dumps({"versions": versions, "rows": rows, "problems": problems}).encode())
-    return [each for each in found if each.name in names], problems
+    return [each for each in found if each.name in names or each.package in names], problems
 
 
 def _version(project: Project, path: str) -> int:

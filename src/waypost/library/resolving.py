@@ -93,7 +93,9 @@ def _in_use(project: Project, name: str, kinds: list[str], here: str, *, insists
     """The one for the caller's own folder first. With `insists`, a manifest that might have named it is a fault."""
     spelt = {NPM: name if name.startswith("@") else name.lower(), PYPI: canonical(PYPI, name)}
     found, problems = dependencies_named(project, {name, *spelt.values()}, here)
-    found = [each for each in found if each.kind in kinds and each.name in (spelt[each.kind], name)]
+    found = [each for each in found if each.kind in kinds]
+    aliased = [each for each in found if each.package == spelt[each.kind]]
+    found = [each for each in found if each.name in (spelt[each.kind], name)] or aliased
 
     def distance(each: Dependency) -> tuple[bool, int, bool, int]:
         is_around = f"{here}/".startswith(f"{each.folder}/".lstrip("/"))
