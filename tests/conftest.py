@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -23,9 +24,18 @@ def plain_repo(tmp_path):
     return Repo.create(tmp_path / "my shop", tmp_path / "home dir")
 
 
+@pytest.fixture(scope="session")
+def bare_set_up(tmp_path_factory):
+    """What `init --bare` writes. Running it for each test would add minutes."""
+    folder = tmp_path_factory.mktemp("bare")
+    first = Repo.create(folder / "shop", folder / "home")
+    first.run("init", "--bare")
+    return first.root / ".waypost"
+
+
 @pytest.fixture
-def repo(plain_repo):
-    plain_repo.run("init", "--bare")
+def repo(plain_repo, bare_set_up):
+    shutil.copytree(bare_set_up, plain_repo.root / ".waypost", copy_function=shutil.copy)
     plain_repo.commit("Add Waypost")
     return plain_repo
 

@@ -15,6 +15,7 @@ from mcp import Client, StdioServerParameters
 from tests.doors import other_server
 from tests.loops.shop import Shop, eventually, place
 from tests.scratch import AGENT, WAYPOST, Server
+from waypost.mcp.tools import definitions
 
 FILE = ".waypost/proxies.toml"
 ERAS = pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -190,7 +191,7 @@ def test_one_that_never_starts_does_not_hold_up_the_list(repo, other):
         assert "server 'bad': give either a command or a URL" in await say(client, "bad__echo")
         repo.write(FILE, "[servers")
         assert "Fix the TOML" in await say(client, "shop__echo")
-        assert len((await client.list_tools()).tools) == 10
+        assert len((await client.list_tools()).tools) == len(definitions())
 
     talk(repo, story)
 
@@ -294,7 +295,7 @@ def test_waypost_behind_itself_does_not_chain_without_end(repo):
     repo.write(FILE, '[servers.again]\ncommand = ["waypost", "mcp"]\n')
     repo.run("trust")
 
-    assert len(repo.json("proxy", "list", "--refresh")["results"][0]["tools"]) == 10
+    assert len(repo.json("proxy", "list", "--refresh")["results"][0]["tools"]) == len(definitions())
 
 
 def test_adding_and_removing_keep_the_file_as_it_was_saved(repo, other):

@@ -19,6 +19,7 @@ import signal
 import subprocess
 import sys
 import threading
+import tomllib
 from contextlib import suppress
 from pathlib import Path
 
@@ -62,9 +63,16 @@ def codex(run, url):
     provider = f'{{name="mock", base_url="{url}/v1", env_key="MOCK_KEY", wire_api="responses"}}'
     trust = ["--trust", "--dangerously-bypass-hook-trust"] if run.trust else []
     plan = ["-c", "tools.update_plan.enabled=true"] if any("plan" in s for s in run.steps) else []
+    # Or it would not wait for a server to start, and the scripted model is quicker than any real one.
+    servers = sorted({s["mcp"].split("/")[0] for s in run.steps if "mcp" in s})
+    waiting = []
+    for name in servers:
+        entry = tomllib.loads((run.repo / ".codex/config.toml").read_text())["mcp_servers"][name]
+        waiting += ["-c", f"mcp_servers.{name}={{required=true, command={json.dumps(entry['command'])}}}"]
     return [
         "exec",
         *plan,
+        *waiting,
         "-c",
         "model_provider=mock",
         "-c",
