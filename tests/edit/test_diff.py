@@ -63,3 +63,14 @@ def test_what_a_merge_brings_is_shown(repo):
     repo.git("merge", "--no-ff", "--no-commit", "other")
 
     assert "+rate = 20" in repo.run("diff")
+
+
+def test_a_file_of_secrets_stays_closed_behind_many_others(repo):
+    for number in range(255):
+        repo.write(f"{number:02x}", "")
+    repo.write("z.env", "PLAIN=hunter\n")
+
+    shown = repo.run("diff")
+
+    assert "z.env: new" in shown
+    assert "hunter" not in shown

@@ -62,7 +62,7 @@ def uncommitted(project: Project, cwd: str, paths: Sequence[str], budget: int, *
     diff = diff_of(project, "", uncommitted=not staged, with_merged=True)
     changes, counts = _chosen(project, cwd, paths, diff.changes), _counts(project, diff)
     room, files = budget - _ROOM_FOR_NOTES, []
-    names = [path for each in changes[: budget // 20] for path in (each.path, each.old_path) if path]
+    names = [path for each in changes for path in (each.path, each.old_path) if path]
     closed = hidden_among(project, names) | set(filter(is_secret, names))
     for change in changes:
         file, lines = _described(project, change, counts, closed)
