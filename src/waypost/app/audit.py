@@ -15,8 +15,9 @@ from waypost.app.fence import Fence
 from waypost.app.login import Login, login_for, sign_in
 from waypost.app.recording import Run, keep
 from waypost.app.secrecy import Secrets
-from waypost.app.target import is_for_the_gateway, looks_destructive
+from waypost.app.target import looks_destructive
 from waypost.base.budget import clamp, counted
+from waypost.base.caller import is_for_the_gateway
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.record import Record

@@ -11,11 +11,11 @@ from waypost.app.target import (
     LOOPBACK_NAMES,
     SAFE_METHODS,
     Target,
-    is_for_the_gateway,
     is_loopback,
     looks_destructive,
     port_of,
 )
+from waypost.base.caller import is_for_the_gateway
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession

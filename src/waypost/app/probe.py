@@ -12,7 +12,8 @@ from waypost.app.client import Client, Reply
 from waypost.app.recording import Run, keep
 from waypost.app.secrecy import Secrets
 from waypost.app.signatures import SERVER_BANNER, SQL_ERRORS, STACK_TRACES, first_of, readable
-from waypost.app.target import SAFE_METHODS, is_for_the_gateway
+from waypost.app.target import SAFE_METHODS
+from waypost.base.caller import is_for_the_gateway
 from waypost.base.errors import Refused, unknown
 from waypost.base.project import Project
 from waypost.base.result import Result

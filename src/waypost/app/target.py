@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ipaddress
-import os
 import re
 import socket
 from collections.abc import Sequence
@@ -73,11 +72,6 @@ def configured_app(project: Project) -> tuple[httpx2.URL | None, str]:
     if port > 65_535:
         raise Refused(f"{file}: app.port must be at most 65535.")
     return (httpx2.URL(f"http://localhost:{port}/") if port else None), file
-
-
-def is_for_the_gateway() -> bool:
-    """A request in a file passes none of the client's prompts, so it may only look."""
-    return bool(os.environ.get("WAYPOST_OFFLINE"))
 
 
 def is_loopback(host: str) -> bool:

@@ -22,6 +22,7 @@ MARKERS = (
     ("trae", ("TRAE_AI_SHELL_ID",), ""),
     ("agent", ("AI_AGENT", "AGENT", "COPILOT_AGENT"), ""),
 )
+IN_THE_GATEWAY = "WAYPOST_OFFLINE"
 
 
 class Caller(Record):
@@ -31,6 +32,11 @@ class Caller(Record):
     """The client's session id, where it is known."""
     presence: str = ""
     """How a person is known to be there now, which a script that speaks for one is not."""
+
+
+def is_for_the_gateway() -> bool:
+    """A request in a file passes none of the client's prompts, so it uses no network, and only looks at the app."""
+    return bool(os.environ.get(IN_THE_GATEWAY))
 
 
 def marked_agent() -> Caller | None:

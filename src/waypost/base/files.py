@@ -71,6 +71,14 @@ def version_of(status: os.stat_result) -> int:
     return (status.st_ctime_ns + status.st_mtime_ns + status.st_size) % _LARGEST_INTEGER
 
 
+def version_at(path: str, *, follow_symlinks: bool = True) -> int:
+    """0 for a file that is not there."""
+    try:
+        return version_of(os.stat(path, follow_symlinks=follow_symlinks))
+    except OSError:
+        return 0
+
+
 def names_in(folder: str) -> list[str]:
     """The visible entries of a folder that may not exist."""
     try:

@@ -6,7 +6,7 @@ import os
 import sys
 from threading import Timer
 
-from waypost.base.caller import Caller
+from waypost.base.caller import IN_THE_GATEWAY, Caller
 from waypost.base.errors import Refused
 from waypost.base.faults import log_fault
 from waypost.base.files import read_text, remove
@@ -21,7 +21,7 @@ from waypost.operations.spec import Call
 
 def main(client: str, session: str, *taken: str) -> None:
     """`taken` has each request's id and then its name. Those for the background wait for the others."""
-    os.environ["WAYPOST_OFFLINE"] = "1"
+    os.environ[IN_THE_GATEWAY] = "1"
     limit = Timer(answers.LONGEST_RUN, os._exit, [1])
     limit.daemon = True
     limit.start()

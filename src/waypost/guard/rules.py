@@ -9,7 +9,7 @@ import time
 from waypost.base import scopes
 from waypost.base.budget import one_line
 from waypost.base.drawer import Drawer
-from waypost.base.files import MEGABYTE, names_in, tail, version_of, write_atomically
+from waypost.base.files import MEGABYTE, names_in, tail, version_at, write_atomically
 from waypost.base.jsonlines import as_object
 from waypost.base.project import Project
 from waypost.base.record import Record
@@ -48,7 +48,7 @@ def rules_of(project: Project) -> list[Rule]:
     if not stamp:
         return []
     folder = os.path.join(project.folder, "memory", "guardrail")
-    stamp += "".join(f" {_version(os.path.join(folder, name))}" for name in names_in(folder))
+    stamp += "".join(f" {version_at(os.path.join(folder, name))}" for name in names_in(folder))
     try:
         path = os.path.join(project.cache, "rules.json")
     except OSError:
@@ -88,10 +88,3 @@ def allow(project: Project, key: str, minutes: int) -> None:
 def is_allowed(project: Project, rule: Rule) -> bool:
     until = tail(os.path.join(Drawer(project, "allowed").folder, rule.id.encode().hex()[:200]), 20)
     return rule.level == ASK_FIRST and until.isdigit() and int(until) > time.time()
-
-
-def _version(path: str) -> int:
-    try:
-        return version_of(os.stat(path))
-    except OSError:
-        return 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from waypost.base.files import names_in, version_of
+from waypost.base.files import names_in, version_at
 from waypost.base.jsonlines import as_object, text_at
 from waypost.base.project import REQUESTS, SWARM, Project
 from waypost.clients.events import Event
@@ -41,9 +41,9 @@ def respond(project: Project, hook: Hook) -> str:
         told = _after_tool(project, hook, event, markers) if hook.takes_context() else {}
         if hook.moment == "after":
             told["gateway"] = _requests(project, hook, event)
-        _keep_up(project, hook, event)
+        _keep_up(project, hook, event, markers)
     if hook.takes_context():
-        told["nudge"] = _nudge(project, hook, compacted="brief after compaction" in told)
+        told["nudge"] = _nudge(hook, markers, compacted="brief after compaction" in told)
     for what, text in told.items():
         if text:
             record_shown(project, what, text, hook.client, hook.session, markers.volunteered)
@@ -80,7 +80,11 @@ def _after_tool(project: Project, hook: Hook, event: Event, markers: Markers) ->
 
         told = turns.after_compaction(project, hook, markers)
     editions = {path: edition_covering(project, path) for path in event.paths}
-    fresh = {path: f"told {edition} {_version(project, path)} {path}" for path, edition in editions.items() if edition}
+    # A file that has changed may have put its memories in doubt.
+    versions = {
+        path: version_at(os.path.join(project.root, path), follow_symlinks=False) for path in editions if editions[path]
+    }
+    fresh = {path: f"told {editions[path]} {version} {path}" for path, version in versions.items()}
     if paths := [path for path, marker in fresh.items() if not markers.has(marker)]:
         from waypost.hooks.file_notes import notes_on
 
@@ -104,14 +108,6 @@ def _requests(project: Project, hook: Hook, event: Event) -> str:
     return answers_for(project, Caller(False, hook.client, hook.session), written, waits=hook.takes_context())
 
 
-def _version(project: Project, path: str) -> int:
-    """A file that has changed may have put its memories in doubt."""
-    try:
-        return version_of(os.lstat(os.path.join(project.root, path)))
-    except OSError:
-        return 0
-
-
 def _was_compacted(hook: Hook, markers: Markers) -> bool:
     if hook.client == "gemini":
         # Gemini announces no compaction, so it shows only as a request much smaller than the one before.
@@ -120,9 +116,9 @@ def _was_compacted(hook: Hook, markers: Markers) -> bool:
     return markers.take("compacted")
 
 
-def _keep_up(project: Project, hook: Hook, event: Event) -> None:
+def _keep_up(project: Project, hook: Hook, event: Event, markers: Markers) -> None:
     if event.kind == "compact" and hook.client in _SILENT_AFTER_COMPACTING:
-        Markers(project, hook.listener).claim("compacted")
+        markers.claim("compacted")
     if event.kind in ("stop", "error") or (event.kind == "ran" and has_failed(event)):
         from waypost.hooks import turns
 
@@ -134,9 +130,8 @@ def _keep_up(project: Project, hook: Hook, event: Event) -> None:
         open_board(project)
 
 
-def _nudge(project: Project, hook: Hook, *, compacted: bool) -> str:
+def _nudge(hook: Hook, markers: Markers, *, compacted: bool) -> str:
     """Once a session. No client takes context just before compacting, so that nudge comes just after."""
-    markers = Markers(project, hook.listener)
     if markers.has("nudged"):
         return ""
     if compacted:

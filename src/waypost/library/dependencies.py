@@ -6,7 +6,7 @@ import json
 import os
 
 from waypost.base import scopes
-from waypost.base.files import MEGABYTE, tail, version_of, write_atomically
+from waypost.base.files import MEGABYTE, tail, version_at, write_atomically
 from waypost.base.jsonlines import as_object
 from waypost.base.project import Project
 from waypost.base.record import Record
@@ -40,20 +40,15 @@ def dependencies_named(project: Project, names: set[str], here: str) -> tuple[li
     near = [os.path.join(folder, name) for folder in {"", here, *scopes.enclosing(here)} - {"."} for name in _STATING]
     versions = kept.get("versions", {})
     rows = [row for row in kept.get("rows", ()) if row[1] in names or row[3] in names]
-    if rows and all(_version(project, path) == versions.get(path, 0) for path in {*near, *versions}):
+    if rows and all(
+        version_at(os.path.join(project.root, path)) == versions.get(path, 0) for path in {*near, *versions}
+    ):
         return [Dependency(*row) for row in rows], kept["problems"]
     from waypost.library.locks import all_dependencies, stating_files
 
-    versions = {path: _version(project, path) for path in (*near, *stating_files(project))}
+    versions = {path: version_at(os.path.join(project.root, path)) for path in (*near, *stating_files(project))}
     found, problems = all_dependencies(project)
     if note and os.access(project.cache, os.W_OK):
         rows = [[getattr(each, field) for field in Dependency._fields] for each in found]
         write_atomically(note, json.dumps({"versions": versions, "rows": rows, "problems": problems}).encode())
     return [each for each in found if each.name in names or each.package in names], problems
-
-
-def _version(project: Project, path: str) -> int:
-    try:
-        return version_of(os.stat(os.path.join(project.root, path)))
-    except OSError:
-        return 0

@@ -10,6 +10,7 @@ from contextlib import suppress
 from hashlib import sha256
 from tempfile import mkdtemp
 
+from waypost.base.caller import is_for_the_gateway
 from waypost.base.errors import Refused
 from waypost.base.files import names_in
 from waypost.base.project import Project
@@ -52,7 +53,7 @@ def _read(project: Project, need: Need, is_for_a_person: bool) -> tuple[contents
         return contents.in_folder(source.place, paths), FOLDER
     if folder := need.copy.folder if need.copy else source.place * (source.kind != URL):
         return (contents.in_folder if source.kind == NPM else contents.in_distribution)(folder), "installed"
-    if os.environ.get("WAYPOST_OFFLINE"):
+    if is_for_the_gateway():
         raise Refused("a request in a file may not use the network. Ask the user to run `waypost docs sync`.")
     if source.kind == URL:
         from waypost.library.pages import pages_at

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from waypost.base import config
+from waypost.base.caller import is_for_the_gateway
 from waypost.base.clock import DAY
 from waypost.base.errors import Refused, unknown
 from waypost.base.files import tail, write_atomically
@@ -63,7 +64,7 @@ def to_trust(project: Project) -> list[str]:
 
 
 def _insist_on_the_network() -> None:
-    if os.environ.get("WAYPOST_OFFLINE"):
+    if is_for_the_gateway():
         raise Unavailable("a request in a file may not use the network")
 
 
