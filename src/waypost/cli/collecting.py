@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import json
 
-import uvicorn
 from starlette.applications import Starlette
 
 from waypost.app.browser_errors import BrowserError
 from waypost.app.collector import SCRIPT, collector_routes
-from waypost.base.listening import LOOPBACK, listen_on_loopback
+from waypost.base.listening import LOOPBACK, listen, web_server
 from waypost.base.project import Project
 from waypost.base.record import plain
 from waypost.operations.app import COLLECTOR_PORT
@@ -20,10 +19,9 @@ def collect(project: Project, port: int | None, *, as_json: bool) -> int:
         print(json.dumps(plain(error)) if as_json else error.render(), flush=True)
 
     app = Starlette(routes=collector_routes(project, show))
-    listener = listen_on_loopback(COLLECTOR_PORT if port is None else port)
+    listener = listen(COLLECTOR_PORT if port is None else port)
     url = f"http://{LOOPBACK}:{listener.getsockname()[1]}{SCRIPT}"
     advice = f'<script src="{url}"></script>\nPut that line first in your page, in development only. Ctrl-C stops this.'
     print(json.dumps({"script": url}) if as_json else advice, flush=True)
-    settings = uvicorn.Config(app, log_level="error", ws="none", proxy_headers=False, timeout_graceful_shutdown=1)
-    uvicorn.Server(settings).run([listener])
+    web_server(app).run([listener])
     return 0

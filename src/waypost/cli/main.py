@@ -15,15 +15,17 @@ from waypost.base.project import Project
 from waypost.base.record import plain
 from waypost.base.result import Listing, Result
 from waypost.cli.progress import ProgressBar
+from waypost.cli.services import SERVICES, load_command
 from waypost.operations.command_line import parse
 from waypost.operations.spec import Call, Operation
-from waypost.operations.table import AREAS, NAMES, load
+from waypost.operations.table import AREAS, NAMES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 FINDINGS, REFUSED, BUG, INTERRUPTED = 1, 2, 3, 130
+_COMMANDS = NAMES | SERVICES
 _LARGEST_INPUT = 64 * MEGABYTE
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
 """A terminal would obey these, and they can come from any file."""
@@ -64,11 +66,12 @@ def _dispatch(words: list[str]) -> int:
 
         return review(Call(command_line_caller(), os.getcwd()))
     words = ["review", "list", *words[1:]] if words in (["review"], ["review", "--json"]) else words
-    name = next((name for name in (" ".join(words[:2]), "".join(words[:1])) if name in NAMES), None)
+    name = next((name for name in (" ".join(words[:2]), "".join(words[:1])) if name in _COMMANDS), None)
     if name is None:
         return _explain(words)
-    gc.disable()  # a command is over before collecting could pay
-    operation = load(name)
+    if name not in SERVICES:
+        gc.disable()  # a command is over before collecting could pay
+    operation = load_command(name)
     arguments = parse(name, operation, words[len(name.split()) :], _read_input)
     as_json, agreed = arguments.pop("json"), arguments.pop("yes", True)
     progress = ProgressBar("Reading" if name in AREAS["Capture"] else "Indexing")
@@ -82,6 +85,8 @@ def _dispatch(words: list[str]) -> int:
         return _write("Nothing was changed.")
     with progress:
         result = operation.run(call, arguments)
+    if name in SERVICES:
+        return 0
     if text := json.dumps(plain(result), ensure_ascii=False) if as_json else result.render():
         _write(text)
     if call.caller.client not in ("person", "script"):
@@ -104,12 +109,12 @@ def _explain(words: list[str]) -> int:
         return _dispatch([*words[1:], "--help"])
     if first in ("help", "-h", "--help", "--json"):
         return _write(overview())
-    family = [name for name in NAMES if name.startswith(f"{first} ")]
+    family = [name for name in _COMMANDS if name.startswith(f"{first} ")]
     if (family or first in DOORS) and words[1:] in ([], ["-h"], ["--help"]):
         return _write(overview(first))
     if first in DOORS:
         raise Refused(f"`waypost {first}` takes no arguments.")
-    raise unknown("command", " ".join(words[: 2 if family else 1]), family or [*NAMES, *DOORS])
+    raise unknown("command", " ".join(words[: 2 if family else 1]), family or [*_COMMANDS, *DOORS])
 
 
 def _confirmed(operation: Operation, call: Call, arguments: dict[str, Any]) -> bool:

@@ -10,7 +10,6 @@ import socket
 from functools import partial
 from typing import Any
 
-import uvicorn
 from mcp.server.lowlevel import Server
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import Headers
@@ -18,7 +17,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from waypost.base.errors import Refused
-from waypost.base.listening import LOOPBACK, listen_on_loopback
+from waypost.base.listening import LOOPBACK, listen, web_server
 from waypost.mcp.server import serve
 
 _TOKEN = "WAYPOST_MCP_TOKEN"
@@ -30,7 +29,7 @@ def serve_http(port: int) -> int:
     if len(token) < _SHORTEST_TOKEN or not re.fullmatch(r"[\w.~+/=-]+", token, re.ASCII):
         raise Refused(f"{_TOKEN} must be {_SHORTEST_TOKEN} or more letters and digits. Unset it to get a random one.")
     os.environ[_TOKEN] = token  # which is how the redactor knows it
-    listener = listen_on_loopback(port)
+    listener = listen(port)
     print(json.dumps({"url": f"http://{LOOPBACK}:{listener.getsockname()[1]}/mcp", "token": token}), flush=True)
     # The agent may hold the token itself, so an answer to a form would prove nothing.
     return serve(partial(_listen, listener, token), puts_gates=False)
@@ -40,8 +39,7 @@ async def _listen(listener: socket.socket, token: str, server: Server[Any]) -> N
     hosts = [f"{name}:{listener.getsockname()[1]}" for name in (LOOPBACK, "localhost")]
     only_ours = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=[f"http://{host}" for host in hosts])
     app = _behind_token(server.streamable_http_app(transport_security=only_ours), token)
-    settings = uvicorn.Config(app, log_level="critical", ws="none", proxy_headers=False, timeout_graceful_shutdown=1)
-    await uvicorn.Server(settings).serve([listener])
+    await web_server(app, log_level="critical").serve([listener])
 
 
 def _behind_token(app: ASGIApp, token: str) -> ASGIApp:

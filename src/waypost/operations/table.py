@@ -135,7 +135,11 @@ NAMES = {name: place for area in AREAS.values() for name, place in area.items()}
 def load(name: str) -> Operation:
     if name not in NAMES:
         raise unknown("command", name, NAMES)
-    module, function = f"waypost.operations.{NAMES[name]}".rsplit(".", 1)
+    return declared_at(f"waypost.operations.{NAMES[name]}")
+
+
+def declared_at(place: str) -> Operation:
+    module, function = place.rsplit(".", 1)
     __import__(module)
     found: Operation = getattr(sys.modules[module], function)
     return found

@@ -1,0 +1,1 @@
+"""The dashboard: a door for a person in a browser."""

@@ -1,0 +1,1 @@
+"""The language server: a door for editors."""

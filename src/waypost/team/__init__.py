@@ -1,0 +1,1 @@
+"""What a clone shares with its team, beyond git."""

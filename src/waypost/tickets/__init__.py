@@ -1,0 +1,1 @@
+"""Trackers, and the tickets that branches and commits name."""
