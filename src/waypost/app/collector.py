@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable
 from importlib.resources import files
 
+from httpx2 import URL
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
@@ -24,10 +25,14 @@ _LARGEST_POST = 16 << 10
 _MOST_IN_A_MINUTE = 120
 
 
-def collector_routes(project: Project, on_error: Callable[[BrowserError], None] | None = None) -> list[Route]:
+def app_to_collect_from(project: Project) -> URL:
     app, _ = configured_app(project)
     if app is None:
         raise Refused("posts are taken only from the project's app. Run `waypost config app.port N` to name it.")
+    return app
+
+
+def collector_routes(project: Project, on_error: Callable[[BrowserError], None] | None = None) -> list[Route]:
     text = files(__package__).joinpath("collector.js").read_text()
     taken_at: deque[float] = deque(maxlen=_MOST_IN_A_MINUTE)
 
@@ -36,6 +41,10 @@ def collector_routes(project: Project, on_error: Callable[[BrowserError], None] 
 
     async def take(request: Request) -> Response:
         origin = request.headers.get("origin", "")
+        try:
+            app = app_to_collect_from(project)
+        except Refused as error:
+            return PlainTextResponse(str(error), 403)
         if request.url.hostname not in LOOPBACK_NAMES or not same_origin(origin, app):
             return PlainTextResponse(f"Only pages of {app} may post here.", 403)
         status, why = await store(request)

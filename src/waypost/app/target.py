@@ -61,7 +61,7 @@ def aim(
         if not remote:
             raise Refused(f"{base.host} is not local. If it is yours to test, add --remote.")
         return Target(base, "", False), urls
-    if not (address := _listening(base)):
+    if not (address := listening_address(base)):
         source = f" (the port is from {stated_in})" * is_configured
         raise Refused(f"nothing is listening at {name}{source}. Start the app, then try again.")
     return Target(base, address, is_configured), urls
@@ -120,7 +120,7 @@ def _whole(typed: str, app: httpx2.URL | None) -> httpx2.URL:
     return url
 
 
-def _listening(url: httpx2.URL) -> str:
+def listening_address(url: httpx2.URL) -> str:
     """A name is never looked up, so no resolver can lead it off this machine."""
     for address in LOOPBACK_NAMES[1:] if url.host.endswith("localhost") else [url.host]:
         try:

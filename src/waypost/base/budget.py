@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from waypost.base.record import Record
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import TypeVar
+
+    Item = TypeVar("Item")
+
 MOST_RESULTS = 100_000
 _SHORTEST_USEFUL_CUT = 80
 
 
 def clamp(limit: int) -> int:
     return max(1, min(limit, MOST_RESULTS))
+
+
+def paged(items: Sequence[Item], offset: int, limit: int) -> tuple[list[Item], int]:
+    """One page, and how many come after it."""
+    end = max(offset, 0) + clamp(limit)
+    return list(items[max(offset, 0) : end]), max(len(items) - end, 0)
 
 
 def clip(text: str, size: int) -> str:

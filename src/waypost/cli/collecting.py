@@ -7,7 +7,7 @@ import json
 from starlette.applications import Starlette
 
 from waypost.app.browser_errors import BrowserError
-from waypost.app.collector import SCRIPT, collector_routes
+from waypost.app.collector import SCRIPT, app_to_collect_from, collector_routes
 from waypost.base.listening import LOOPBACK, listen, web_server
 from waypost.base.project import Project
 from waypost.base.record import plain
@@ -18,6 +18,7 @@ def collect(project: Project, port: int | None, *, as_json: bool) -> int:
     def show(error: BrowserError) -> None:
         print(json.dumps(plain(error)) if as_json else error.render(), flush=True)
 
+    app_to_collect_from(project)
     app = Starlette(routes=collector_routes(project, show))
     listener = listen(COLLECTOR_PORT if port is None else port)
     url = f"http://{LOOPBACK}:{listener.getsockname()[1]}{SCRIPT}"

@@ -62,8 +62,7 @@ def uncommitted(project: Project, cwd: str, paths: Sequence[str], budget: int, *
     diff = diff_of(project, "", uncommitted=not staged, with_merged=True)
     changes, counts = _chosen(project, cwd, paths, diff.changes), _counts(project, diff)
     room, files = budget - _ROOM_FOR_NOTES, []
-    names = [path for each in changes for path in (each.path, each.old_path) if path]
-    closed = hidden_among(project, names) | set(filter(is_secret, names))
+    closed = _closed_among(project, changes)
     for change in changes:
         file, lines = _described(project, change, counts, closed)
         if (cost := len(file.render()) + 1) > room:
@@ -76,6 +75,19 @@ def uncommitted(project: Project, cwd: str, paths: Sequence[str], budget: int, *
         file.diff, file.lines_omitted = "\n".join(lines[:kept]), len(lines) - kept
         room -= len(file.diff) + _ROOM_FOR_A_COUNT * bool(kept)
     return Uncommitted([file for file, _ in files], len(changes) - len(files))
+
+
+def in_full(project: Project, changes: list[Change]) -> list[ChangedFile]:
+    closed = _closed_among(project, changes)
+    described = [_described(project, change, {}, closed) for change in changes]
+    for file, lines in described:
+        file.diff = "\n".join(lines)
+    return [file for file, _ in described]
+
+
+def _closed_among(project: Project, changes: list[Change]) -> set[str]:
+    names = [path for each in changes for path in (each.path, each.old_path) if path]
+    return hidden_among(project, names) | set(filter(is_secret, names))
 
 
 def _chosen(project: Project, cwd: str, paths: Sequence[str], changes: list[Change]) -> list[Change]:

@@ -13,7 +13,7 @@ from waypost.clients.events import Event
 from waypost.journal.store import Journal
 
 _CHARACTERS_PER_TOKEN = 4
-_ACTIVITY = "worktree = ? AND kind NOT IN ('start', 'running', 'shown', 'end')"
+_ACTIVITY = "kind NOT IN ('start', 'running', 'shown', 'end')"
 
 
 class Entry(Result):
@@ -59,23 +59,29 @@ class Spending(Result):
         return f"{self.what}: {counted(self.times, 'time')}, {size}"
 
 
-def search(journal: Journal, query: str, limit: int) -> Listing:
+def search(journal: Journal, query: str, offset: int, limit: int) -> Listing:
     """Entries with every word, the newest first."""
     expression = match_expression(query, "AND")
     if not expression:
         return Listing([])
     matching = "FROM event_words WHERE event_words MATCH ?"
-    newest = f"WHERE id IN (SELECT rowid {matching} ORDER BY rowid DESC LIMIT ?) ORDER BY at DESC"
-    found = journal.events(newest, expression, clamp(limit))
-    total = db.value(journal.db, f"SELECT count(*) {matching}", expression)
-    return Listing([_entry(event) for _, event in found], total - len(found))
+    newest = f"WHERE id IN (SELECT rowid {matching} ORDER BY rowid DESC LIMIT ? OFFSET ?) ORDER BY at DESC"
+    return _page(journal, newest, matching, [expression], offset, limit)
 
 
-def recent(journal: Journal, limit: int) -> Listing:
-    worktree = journal.project.worktree
-    found = journal.events(f"WHERE {_ACTIVITY} ORDER BY at DESC LIMIT ?", worktree, clamp(limit))
-    total = db.value(journal.db, f"SELECT count(*) FROM events WHERE {_ACTIVITY}", worktree)
-    return Listing([_entry(event) for _, event in reversed(found)], total - len(found))
+def recent(journal: Journal, offset: int, limit: int) -> Listing:
+    """The oldest of them first."""
+    newest = _newest(journal, f"worktree = ? AND {_ACTIVITY}", [journal.project.worktree], offset, limit)
+    return Listing(newest.results[::-1], newest.omitted)
+
+
+def summaries(journal: Journal, offset: int, limit: int) -> Listing:
+    return _newest(journal, "kind = 'done'", [], offset, limit)
+
+
+def latest_of(journal: Journal, session: str, limit: int) -> list[Entry]:
+    found = journal.events(f"WHERE session = ? AND {_ACTIVITY} ORDER BY at DESC LIMIT ?", session, limit)
+    return [_entry(event) for _, event in found]
 
 
 def stats(journal: Journal) -> Stats:
@@ -99,6 +105,17 @@ def spending(journal: Journal, session: str) -> Listing:
     """
     found = db.rows(journal.db, query, session)
     return Listing([Spending(what, times, size, size // _CHARACTERS_PER_TOKEN) for what, times, size in found])
+
+
+def _newest(journal: Journal, condition: str, values: list[str], offset: int, limit: int) -> Listing:
+    newest = f"WHERE {condition} ORDER BY at DESC LIMIT ? OFFSET ?"
+    return _page(journal, newest, f"FROM events WHERE {condition}", values, offset, limit)
+
+
+def _page(journal: Journal, page: str, whole: str, values: list[str], offset: int, limit: int) -> Listing:
+    found = journal.events(page, *values, clamp(limit), max(offset, 0))
+    total = db.value(journal.db, f"SELECT count(*) {whole}", *values)
+    return Listing([_entry(event) for _, event in found], max(total - max(offset, 0) - len(found), 0))
 
 
 def _entry(event: Event) -> Entry:

@@ -51,6 +51,8 @@ class Status(Result):
     memories: list[str] = []
     instructions: str = ""
     next: str = ""
+    phases: list[str] = []
+    """The loops that the job goes through if each succeeds."""
 
     def render(self) -> str:
         if not self.job:
@@ -87,6 +89,7 @@ def status_of(jobs: Jobs, job: Job, artefacts: Artefacts | None = None, *, is_ne
     artefacts = artefacts or Artefacts(project, job)
     status = Status(job.loop, job.state, job.name, job.title, job.folder, passes=job.passes, feedback=job.feedback)
     status.validators, status.notes = job.verdicts, [job.note] * bool(job.note)
+    status.phases = [each.name for each in main_line(job.loops, job.first)]
     status.validating = bool(job.worker) and jobs.is_validating(job.name)
     is_sent_back = is_news and job.passes == 1 and any(each.required and not each.passed for each in job.verdicts)
     status.blocked = job.state == FAILED or is_sent_back
@@ -146,7 +149,7 @@ def _next_step(job: Job, status: Status, lapse: Lapse | None) -> str:
         return f"It has changed since it was validated. Run {_ADVANCE}."
     if status.gate:
         answers = f'`waypost loop approve {status.gate.fingerprint}`, or `waypost loop reject "WHY"`'
-        return f"Stop. Only a person passes this gate, at a terminal: {answers}."
+        return f"Stop. Only a person passes this gate, in `waypost ui` or at a terminal: {answers}."
     if job.state == FAILED:
         how = f" (`waypost skills show {job.current.skills[-1]}`)" if job.current.skills else ""
         return f"Put that right{how}, then run {_ADVANCE} to validate again."

@@ -20,8 +20,8 @@ from waypost.handoff.opening import open_board
 from waypost.handoff.requests import UNNAMED
 from waypost.journal.queue import record, record_shown
 from waypost.mcp.tools import answer
-from waypost.mcp.warmth import keep_warm
 from waypost.operations.spec import Call
+from waypost.operations.warmth import keep_warm
 
 _HOOK_WINDOW = 120
 _LOOKUPS = ("search", "refs", "symbols", "recall")

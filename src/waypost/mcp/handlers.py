@@ -19,7 +19,7 @@ from waypost.mcp import prompts
 from waypost.mcp.conversation import Conversation
 from waypost.mcp.elicitation import Answer, Questions, can_ask
 from waypost.mcp.tools import definitions, may_reach_a_gate
-from waypost.mcp.warmth import keep_warm
+from waypost.operations.warmth import keep_warm
 from waypost.proxies import CHAINED, PATH, SEPARATOR
 
 if TYPE_CHECKING:

@@ -95,12 +95,9 @@ class Library:
             found.append(older[0])
         return found
 
-    def listed(self, kind: str | None, status: str | None, limit: int) -> Found:
-        clause = "WHERE type = 'claim' AND kind = coalesce(?, kind)"
-        if status is None:
-            return self._first(limit, clause, "ORDER BY kind, file", kind)
-        memories = [each for each in self._memories(f"{clause} ORDER BY kind, file", kind) if each.status == status]
-        return Found(memories[: clamp(limit)], len(memories[clamp(limit) :]))
+    def edition(self) -> int:
+        """It changes whenever a memory or a page does."""
+        return int(db.value(self.cache, "SELECT value FROM marks WHERE name = 'edition'") or 0)
 
     def count(self) -> int:
         return int(db.value(self.cache, "SELECT count(*) FROM files WHERE type = 'claim'"))
@@ -207,20 +204,14 @@ class Library:
         return [(Claim(**json.loads(content)), file) for content, file in found]
 
     def judged(self, stored: Iterable[Stored]) -> list[Memory]:
-        memories = []
-        for claim, file in stored:
-            verdict = self.judge.verdict(claim)
-            is_advisory = claim.kind == "guardrail" and not any(type_of(each) in WATCHES for each in claim.evidence)
-            about = (
-                [verdict.moved.get(path, path) for path in claim.paths],
-                claim.level,
-                file,
-                confidence(claim, verdict),
-            )
-            memories.append(
-                Memory(
-                    claim.id, claim.text, claim.kind, verdict.status, verdict.reason, *about, verdict.diff, is_advisory
-                )
-            )
+        memories = [self.shown(claim, file) for claim, file in stored]
         self.judge.save()
         return memories
+
+    def shown(self, claim: Claim, file: str) -> Memory:
+        verdict = self.judge.verdict(claim)
+        is_advisory = claim.kind == "guardrail" and not any(type_of(each) in WATCHES for each in claim.evidence)
+        about = ([verdict.moved.get(path, path) for path in claim.paths], claim.level, file, confidence(claim, verdict))
+        return Memory(
+            claim.id, claim.text, claim.kind, verdict.status, verdict.reason, *about, verdict.diff, is_advisory
+        )

@@ -69,11 +69,7 @@ def recalled(project: Project, cwd: str, query: str, path: str | None, limit: in
     query = query.strip()[:4096]
     if not query and path is None:
         raise Refused("give some words or a path, as in `waypost recall retry policy`.")
-    scope = None
-    if path is not None:
-        scope = project.relative(path, cwd if os.path.lexists(os.path.join(cwd, path)) else "")
-        if scope is None:
-            raise Refused(f"{path} is outside the project. Give a path inside it.")
+    scope = None if path is None else scope_of(project, cwd, path)
     library = Library(project)
     found, notes = best_for(library, query, scope, limit) if query else (library.about(scope or ".", limit), [])
     claims = [each.claim for each in Proposals(project).drafts if each.action == "add"]
@@ -95,6 +91,13 @@ def recalled(project: Project, cwd: str, query: str, path: str | None, limit: in
     return Recalled(
         found.memories, found.omitted, library.warnings() + notes, passages, shown, len(unreviewed) - len(shown)
     )
+
+
+def scope_of(project: Project, cwd: str, path: str) -> str:
+    scope = project.relative(path, cwd if os.path.lexists(os.path.join(cwd, path)) else "")
+    if scope is None:
+        raise Refused(f"{path} is outside the project. Give a path inside it.")
+    return scope
 
 
 def _share(query: str, text: str) -> float:

@@ -72,7 +72,7 @@ class Queue:
         self.proposals, self._project = Proposals(project), project
         self._library = Library(project)
 
-    def ranked(self) -> list[Proposal]:
+    def ranked(self, *, tidy: bool = True) -> list[Proposal]:
         """Best first. One with a low score that has waited two weeks goes to the trash."""
         shown = []
         for draft in self.proposals.drafts:
@@ -80,10 +80,10 @@ class Queue:
             if not claim or (draft.author == AUTHOR and self._library.judge.verdict(claim).status != STALE):
                 continue
             proposal = self.scored(draft)
-            if proposal.score < LOW_SCORE and time.time() - draft.at > _LOW_SCORES_WAIT:
-                self.proposals.file_under("trash", draft, time.time())
-            else:
+            if proposal.score >= LOW_SCORE or time.time() - draft.at <= _LOW_SCORES_WAIT:
                 shown.append(proposal)
+            elif tidy:
+                self.proposals.file_under("trash", draft, time.time())
         return sorted(shown, key=lambda each: (-each.score, each.id))
 
     def named(self, keys: Iterable[str]) -> list[Draft]:

@@ -12,6 +12,7 @@ from waypost.base.result import Listing
 from waypost.code.sources import UNSETTLED
 from waypost.memory.claim import Claim
 from waypost.memory.evidence import COMMANDS, DEEP, type_of
+from waypost.memory.health import note_day
 from waypost.memory.judge import Judge
 from waypost.memory.library import Library
 from waypost.memory.shown import Memory
@@ -67,6 +68,8 @@ def verify(project: Project, keys: Sequence[str], *, deep: bool, force: bool, qu
         force=force,
     )
     memories = library.judged(stored)
+    if memories and not keys:
+        note_day(library, Counter(each.status for each in memories))
     stale = [
         (claim, memory.reason) for (claim, _), memory in zip(stored, memories, strict=True) if memory.status == STALE
     ]

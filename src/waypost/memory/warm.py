@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -16,8 +17,8 @@ from waypost.memory.cache import CLAIMS_AND_VECTORS, open_cache
 from waypost.memory.embedders import Unavailable, embedder_of
 
 
-class WarmCache:
-    """It looks at the files only when it has heard of a change among them. One thread uses it."""
+class WarmCache(threading.local):
+    """It looks at the files only when it has heard of a change among them. Each thread has its own."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -13,6 +13,21 @@ if TYPE_CHECKING:
 COLLECTOR_PORT = 4747
 
 
+@operation(callers=ANYONE, read_only=True)
+def status(call: Call, *, offset: int = 0, limit: int = 50) -> Result:
+    """Say whether the app is up, and what the last checks of it found. It sends no request.
+
+    Args:
+        offset: how many swept routes to pass over
+        limit: how many swept routes, in JSON
+
+    Example: waypost app status
+    """
+    from waypost.app.standing import standing
+
+    return standing(call.project, offset, limit)
+
+
 @operation(callers=ANYONE)
 def audit(
     call: Call,
@@ -151,7 +166,7 @@ def history(call: Call, query: Words = "", *, limit: int = 20) -> Result:
     return search(call.project, query, limit)
 
 
-@operation(callers=ANYONE)
+@operation(callers=ANYONE, writes_with=("clear", "listen"))
 def errors(
     call: Call, *, clear: bool = False, listen: bool = False, port: int = COLLECTOR_PORT, limit: int = 20
 ) -> Result:

@@ -55,6 +55,23 @@ def parse(name: str, operation: Operation, words: list[str], read: Callable[[str
     return arguments
 
 
+def spelt(name: str, operation: Operation, arguments: dict[str, Any]) -> str:
+    """The command that would make this call."""
+    import shlex
+
+    positional, options = list[str](), list[str]()
+    for parameter in operation.parameters:
+        given, flag = arguments.get(parameter.key) or [], f"--{parameter.key.replace('_', '-')}"
+        for value in given if isinstance(given, list) else [given]:
+            if parameter.positional:
+                positional.append(str(value))
+            else:
+                options += [flag] if value is True else [flag, str(value)]
+    if any(word.startswith("-") for word in positional):
+        return shlex.join(["waypost", *name.split(), *options, "--", *positional])
+    return shlex.join(["waypost", *name.split(), *positional, *options])
+
+
 def _with_dashes(value: Any) -> Any:
     return [_with_dashes(each) for each in value] if isinstance(value, list) else "--" if value == "\0" else value
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from waypost.base.errors import unknown
-from waypost.base.result import Listing, Result
+from waypost.base.result import Result
 from waypost.operations.memory import changed
 from waypost.operations.spec import ANYONE, Call, Words, operation
 
@@ -13,26 +12,45 @@ if TYPE_CHECKING:
 
 
 @operation(callers=ANYONE, read_only=True)
-def list_(call: Call, *, kind: str | None = None, status: str | None = None, limit: int = 50) -> Result:
+def list_(
+    call: Call, words: Words = "", *, kind: str = "", status: str = "", path: str = "", offset: int = 0, limit: int = 50
+) -> Result:
     """List the accepted memories.
 
     Args:
+        words: only those that have every one
         kind: only this kind
-        status: only verified, unverified, recheck, stale or refuted
+        status: only verified, unverified, recheck, stale or refuted; doubtful means recheck or stale
+        path: only what applies to this file or folder
+        offset: how many memories to pass over
         limit: how many memories
 
     Example: waypost memory list --kind guardrail
     """
-    from waypost.memory.claim import KINDS
     from waypost.memory.library import Library
-    from waypost.memory.verdict import STATUSES
+    from waypost.memory.listing import listed
+    from waypost.memory.recall import scope_of
 
-    for what, given, known in (("kind", kind, KINDS), ("status", status, STATUSES)):
-        if given is not None and given.lower() not in known:
-            raise unknown(what, given, known)
-    library = Library(call.project)
-    found = library.listed(kind and kind.lower(), status and status.lower(), limit)
-    return Listing(found.memories, found.omitted, library.warnings())
+    scope = path and scope_of(call.project, call.cwd, path)
+    return listed(Library(call.project), words, kind, status, scope, offset, limit)
+
+
+@operation(callers=ANYONE, read_only=True)
+def health(call: Call, path: str = "", *, offset: int = 0, limit: int = 20) -> Result:
+    """Count the memories of each status, by folder and over time.
+
+    Args:
+        path: the folder to look inside; by default, the root
+        offset: how many folders to pass over
+        limit: how many folders
+
+    Example: waypost memory health src
+    """
+    from waypost.memory.health import health
+    from waypost.memory.library import Library
+    from waypost.memory.recall import scope_of
+
+    return health(Library(call.project), scope_of(call.project, call.cwd, path) if path else ".", offset, limit)
 
 
 @operation(callers=ANYONE, read_only=True)

@@ -56,9 +56,24 @@ def advance(call: Call, *, wait: int = 25) -> Result:
     return advance(call.project, call.caller, wait)
 
 
+@operation(callers=ANYONE, read_only=True)
+def gate(call: Call, path: str = "", *, limit: int = 20) -> Result:
+    """Show what waits at the gate: the spec, the plan, or each file's diff.
+
+    Args:
+        path: only this file, from the project's root
+        limit: how many files
+
+    Example: waypost loop gate
+    """
+    from waypost.edit.gate_reading import at_gate
+
+    return at_gate(call.project, path, limit)
+
+
 @operation(callers=PRESENT)
 def approve(call: Call, fingerprint: str = "") -> Result:
-    """Pass the gate that waits. It needs a person at a terminal.
+    """Pass the gate that waits. It needs a person at a terminal or at the dashboard.
 
     Args:
         fingerprint: from `loop status`; the approval is refused if anything has changed since

@@ -29,7 +29,7 @@ class PageWritten(Result):
         return f"Wrote {self.file}"
 
 
-@operation(callers=ANYONE)
+@operation(callers=ANYONE, writes_with=("set", "append", "path"))
 def page(
     call: Call,
     name: str | None = None,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from waypost.base import config
-from waypost.base.budget import clamp
+from waypost.base.budget import paged
 from waypost.base.errors import Refused
 from waypost.base.result import Listing, Result
 from waypost.operations.memory import changed
-from waypost.operations.spec import ANYONE, PERSON, Call, operation
+from waypost.operations.spec import ANYONE, PERSON, Call, Words, operation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ def list_(call: Call, *, limit: int = 50) -> Result:
     """
     from waypost.memory.review import Queue
 
-    ranked = Queue(call.project).ranked()
-    return Listing(ranked[: clamp(limit)], len(ranked[clamp(limit) :]))
+    ranked = Queue(call.project).ranked(tidy=not call.only_looks)
+    return Listing(*paged(ranked, 0, limit))
 
 
 @operation(callers=PERSON)
@@ -62,6 +62,27 @@ def reject(call: Call, id: Sequence[str]) -> Result:
 
     queue = Queue(call.project)
     return Listing(queue.reject(queue.named(id)))
+
+
+@operation(callers=PERSON)
+def edit(call: Call, id: str, text: Words) -> Result:
+    """Put a proposal in your own words. It goes on waiting, under a new id.
+
+    Args:
+        id: the proposal's id, or the start of it
+        text: the new claim
+
+    Example: waypost review edit 3fa9c1 "Uploads retry 5 times"
+    """
+    from waypost.memory.review import Queue
+
+    queue = Queue(call.project)
+    draft = queue.proposals.get(id)
+    if draft.action not in ("add", "refute"):
+        raise Refused(f"{draft.id} asks to {draft.action} a memory, and has no words of its own. Approve or reject it.")
+    key = queue.reword(draft, text)
+    reworded = Queue(call.project)
+    return reworded.scored(reworded.proposals.get(key))
 
 
 @operation(callers=PERSON)

@@ -28,6 +28,8 @@ PERSON = "person"
 PRESENT = "present"
 """A person who is there to decide, and no script."""
 
+ONLY_LOOKING = "this was started with --read-only, so it changes nothing."
+
 _LONGEST_ARGUMENT = 64 << 20
 _TYPES: dict[str, type] = {"int": int, "float": float, "bool": bool, "Sequence[str]": list}
 _TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list of texts"}
@@ -41,6 +43,7 @@ class Call(Record):
     progress: Callable[[int, int], None] | None = None
     """Told how much of some long work is done, and of how much."""
     found: Project | None = None
+    only_looks: bool = False
 
     @property
     def project(self) -> Project:
@@ -90,12 +93,20 @@ class Parameter(Record):
 
 class Operation:
     def __init__(
-        self, function: Callable[..., Result], callers: str, read_only: bool, checks_config: bool, reaches_out: bool
+        self,
+        function: Callable[..., Result],
+        callers: str,
+        read_only: bool,
+        writes_with: tuple[str, ...],
+        checks_config: bool,
+        reaches_out: bool,
     ) -> None:
         self._function = function
         self._checks_config = checks_config
         self.callers = callers
         self.read_only = read_only
+        self._writes_with = writes_with
+        """Without any of these arguments, it only reads."""
         self.reaches_out = reaches_out
         """It goes past the repository's own files: to the network, the home folder, or what sets up a client."""
         paragraphs = [part.strip() for part in (function.__doc__ or "").split("\n\n")]
@@ -106,12 +117,20 @@ class Operation:
         self.example = paragraphs[-1].removeprefix("Example:").strip()
         self.parameters = _parameters(function, dict(line.strip().split(": ", 1) for line in notes))
 
+    def why_closed_to(self, call: Call) -> str:
+        if self.callers != ANYONE and not call.caller.is_person:
+            return "only a person may do this. Ask the user to run it at a terminal."
+        if self.callers == PRESENT and not call.caller.presence:
+            return "a script cannot pass a human gate. Run this at a terminal."
+        return ""
+
     def run(self, call: Call, arguments: dict[str, Any]) -> Result:
         """The one place where authority and arguments are checked, for every door."""
-        if self.callers != ANYONE and not call.caller.is_person:
-            raise Refused("only a person may do this. Ask the user to run it at a terminal.")
-        if self.callers == PRESENT and not call.caller.presence:
-            raise Refused("a script cannot pass a human gate. Run this at a terminal.")
+        if why := self.why_closed_to(call):
+            raise Refused(why)
+        may_write = not arguments.keys().isdisjoint(self._writes_with) if self._writes_with else not self.read_only
+        if call.only_looks and may_write:
+            raise Refused(ONLY_LOOKING)
         known = {parameter.key: parameter for parameter in self.parameters}
         for key in arguments.keys() - known.keys():
             raise unknown("argument", key, known)
@@ -135,9 +154,14 @@ class Operation:
 
 
 def operation(
-    *, callers: str, read_only: bool = False, checks_config: bool = True, reaches_out: bool = False
+    *,
+    callers: str,
+    read_only: bool = False,
+    writes_with: tuple[str, ...] = (),
+    checks_config: bool = True,
+    reaches_out: bool = False,
 ) -> Callable[[Callable[..., Result]], Operation]:
-    return lambda function: Operation(function, callers, read_only, checks_config, reaches_out)
+    return lambda function: Operation(function, callers, read_only, writes_with, checks_config, reaches_out)
 
 
 def _parameters(function: Callable[..., Result], notes: dict[str, str]) -> list[Parameter]:

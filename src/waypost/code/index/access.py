@@ -36,6 +36,11 @@ class Access:
         self.progress = progress
         self._index: Index | None = None
 
+    @property
+    def generation(self) -> object:
+        """It changes whenever the index has taken a change in."""
+        return self._index and self._index.generation
+
     def ask(self, question: Callable[[Index], Answer]) -> Answer:
         try:
             return self._ask(question)

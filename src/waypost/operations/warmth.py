@@ -1,4 +1,4 @@
-"""Keeping the code index and memory warm beside the server."""
+"""Keeping the code index and memory warm in a door that stays open."""
 
 from __future__ import annotations
 

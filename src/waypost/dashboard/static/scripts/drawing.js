@@ -1,0 +1,70 @@
+// Putting a view on the page, and disturbing as little of what is there as possible.
+
+const main = document.querySelector("main");
+const asSent = new WeakMap();
+const regionsOf = (view) => [...view.querySelectorAll("[data-region]")];
+const outline = (view) => [view.dataset.view, ...regionsOf(view).map((region) => region.dataset.region)].join();
+const isInUse = (region) => region.querySelector("dialog[open], input:focus, select:focus, textarea:focus");
+
+// `unasked` is an update that the user did not cause, which must not take away what they are reading or typing.
+export function draw(view, { unasked = false } = {}) {
+  const old = main.querySelector(".view");
+  const hadFocus = document.activeElement.matches("main .row");
+  if (old && outline(old) === outline(view)) {
+    const fresh = regionsOf(view);
+    regionsOf(old).forEach((region, at) => update(region, fresh[at], unasked));
+  } else if (!(unasked && old?.querySelector("dialog[open]"))) {
+    regionsOf(view).forEach((region) => asSent.set(region, region.outerHTML));
+    main.replaceChildren(view);
+    reveal(view);
+  }
+  if (hadFocus && !main.contains(document.activeElement)) main.querySelector(".row[aria-current]")?.focus();
+  dispatchEvent(new Event("drawn"));
+}
+
+function update(region, fresh, unasked) {
+  if (asSent.get(region) === fresh.outerHTML || isInUse(region)) return;
+  const [held, offered] = [region.dataset.holds, fresh.dataset.holds];
+  if (unasked && held && offered && held !== offered) {
+    region.querySelector("[data-outdated]").hidden = false;
+    return;
+  }
+  if (unasked && (held && offered || getSelection().type === "Range" && getSelection().containsNode(region, true))) return;
+  const isAboutAnother = region.dataset.of !== fresh.dataset.of;
+  const listTop = region.querySelector(".list")?.scrollTop;
+  const opened = [...region.querySelectorAll("details")].map((each) => each.open);
+  asSent.set(region, fresh.outerHTML);
+  Object.assign(region.dataset, fresh.dataset);
+  region.hidden = fresh.hidden;
+  region.replaceChildren(...fresh.childNodes);
+  region.querySelector(".list")?.scrollTo(0, listTop);
+  if (isAboutAnother) region.scrollTo(0, 0);
+  else region.querySelectorAll("details").forEach((each, at) => (each.open = opened[at] ?? each.open));
+  if (!unasked) reveal(region);
+}
+
+function reveal(part) {
+  part.querySelector(".row[aria-current]")?.scrollIntoView({ block: "nearest" });
+  part.querySelector(".line.marked")?.scrollIntoView({ block: "center" });
+}
+
+export function drawLocked() {
+  main.replaceChildren(document.querySelector("#locked").content.cloneNode(true));
+}
+
+export function fillSlots(parts) {
+  for (const part of parts.querySelectorAll("[data-slot]")) {
+    document.querySelector(`.side [data-slot="${part.dataset.slot}"]`).replaceChildren(...part.childNodes);
+  }
+}
+
+let hiding;
+
+export function toast(text, tone = "") {
+  const box = document.querySelector("#toast");
+  box.textContent = text;
+  box.className = tone;
+  box.togglePopover(true);
+  clearTimeout(hiding);
+  hiding = setTimeout(() => box.togglePopover(false), tone ? 10_000 : 3_000);
+}

@@ -1,0 +1,66 @@
+// Sending a form to its operation, and the small controls around forms.
+
+import { toast } from "./drawing.js";
+import { explain, go, show, showCounts } from "./navigation.js";
+import { ask } from "./session.js";
+
+function argumentsOf(form) {
+  const given = {};
+  for (const field of form.querySelectorAll("[name]")) {
+    if (field.type === "checkbox") {
+      if (field.checked) given[field.name] = true;
+    } else if (field.value && !("ifChanged" in field.dataset && field.value === field.defaultValue)) {
+      const lines = field.value.split("\n").map((line) => line.trim());
+      given[field.name] = "lines" in field.dataset ? lines.filter(Boolean) : field.value;
+    }
+  }
+  return given;
+}
+
+async function send(form) {
+  const from = location.href;
+  const body = JSON.stringify(argumentsOf(form));
+  const reply = await ask(`/run/${form.dataset.operation}`, { method: "POST", body });
+  const { error, text, result } = reply.status === 413 ? { error: "That is over 1 MB." } : await reply.json();
+  const complaint = form.querySelector("[role=alert]");
+  if (error && complaint) {
+    Object.assign(complaint, { textContent: error, hidden: false });
+    return;
+  }
+  if (error && (!reply.ok || "says" in form.dataset)) toast(error, "bad");
+  else if ("says" in form.dataset) toast(text.split("\n")[0]);
+  if (form.closest("dialog")) {
+    form.closest("dialog").close();
+    form.reset();
+    complaint.hidden = true;
+  }
+  const then = !error && location.href === from && form.dataset.then?.replace("{id}", result.id);
+  await (then ? go(then, { replace: true }) : show());
+  showCounts();
+}
+
+addEventListener("submit", async (event) => {
+  const form = event.target;
+  event.preventDefault();
+  if (form.matches("[data-filters]")) return document.activeElement.blur();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  await send(form).catch(explain);
+  form.ariaBusy = null;
+});
+
+addEventListener("click", async ({ target }) => {
+  const { opens, closes, copies } = target.closest("button")?.dataset ?? {};
+  if (opens) document.getElementById(opens).showModal();
+  if (closes === "") target.closest("dialog").close();
+  if (copies) {
+    await navigator.clipboard.writeText(copies);
+    toast("Copied");
+  }
+});
+
+addEventListener("change", ({ target }) => {
+  const shown = target.form?.querySelector("[data-command]");
+  const switches = shown && [...target.form.querySelectorAll(":checked")].map((each) => `--${each.name}`);
+  if (shown) shown.textContent = [shown.dataset.command, ...switches].join(" ");
+});

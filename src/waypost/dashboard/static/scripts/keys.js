@@ -1,0 +1,43 @@
+// The keyboard. A control names its own keys in data-key, so a key does only what a click could.
+
+import { go, isBusy } from "./navigation.js";
+
+const STEPS = { j: 1, k: -1 };
+const TURNS = { "]": 1, "[": -1 };
+
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return target.form?.requestSubmit();
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (target.matches("input:not([type=checkbox], [type=radio]), textarea, select")) {
+    if (key === "Escape") target.blur();
+    if (target.type === "search" && (key === "ArrowDown" || key === "ArrowUp")) step(key === "ArrowUp" ? -1 : 1);
+    else if (key !== "Escape") return;
+  } else if (key in STEPS) step(STEPS[key]);
+  else if (key in TURNS) turn(TURNS[key]);
+  else if (!press(event)) return;
+  event.preventDefault();
+});
+
+function press({ key, repeat, shiftKey }) {
+  const spelt = shiftKey ? key : key.toLowerCase(); // Caps Lock must not pass a gate
+  const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key.split(" ").includes(spelt));
+  // A key that is held down, or pressed before the next item is drawn, would decide something unread.
+  const isTooSoon = control?.matches("main button:not([data-zoom])") && (repeat || isBusy() || document.querySelector("form[data-then][aria-busy]"));
+  if (control?.matches("input")) control.select();
+  else if (!isTooSoon) control?.click();
+  return Boolean(control);
+}
+
+function step(by) {
+  const rows = [...document.querySelectorAll("main .list .row")];
+  const row = rows[rows.findIndex((each) => each.ariaCurrent) + by];
+  if (!row) return document.querySelector(`main .pager a[href][rel=${by > 0 ? "next" : "prev"}]`)?.click();
+  rows.forEach((each) => (each.ariaCurrent = each === row ? "true" : null));
+  go(row.getAttribute("href"), { replace: true });
+}
+
+function turn(by) {
+  const tabs = [...document.querySelectorAll(".tabs a")];
+  tabs.at((tabs.findIndex((each) => each.ariaCurrent) + by) % tabs.length)?.click();
+}

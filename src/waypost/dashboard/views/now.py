@@ -1,0 +1,45 @@
+"""What needs the user, and what the agents are doing."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from waypost.base.errors import Refused
+from waypost.dashboard import markup
+from waypost.dashboard.visit import Shown, Visit
+
+_AGENTS, _FILES, _LINES = 4, 100, 400
+
+
+def now(visit: Visit) -> Shown:
+    shown = waiting(visit)
+    if getattr(shown["job"], "gate", None):
+        shown["gate"] = _gate(visit)
+    return shown | {
+        "brief": visit.ask("journal brief", id=visit["task"]),
+        "agents": visit.page("journal sessions", size=_AGENTS),
+        "app": visit.attempt("app status", limit=1),
+    }
+
+
+def waiting(visit: Visit) -> Shown:
+    doubts, proposals = visit.ask("memory list", status="doubtful", limit=1), visit.ask("review list", limit=1)
+    return {
+        "doubts": len(doubts.results) + doubts.omitted,
+        "proposals": len(proposals.results) + proposals.omitted,
+        "job": visit.attempt("loop status"),
+        "gate": None,
+    }
+
+
+def _gate(visit: Visit) -> Shown | None:
+    gate: Any = visit.attempt("loop gate", path=visit["file"], limit=1)
+    if isinstance(gate, Refused):  # the file that was being read is no part of this gate
+        gate = visit.attempt("loop gate", limit=1)
+    if isinstance(gate, Refused):
+        return None
+    part = next(iter(gate.results), None)
+    lines = visit.page_of(markup.diff_lines(part.text) if part and part.artefact == "diff" else [], _LINES, "lines")
+    lines.items = markup.changed(part.path, lines.items) if part else []
+    files = visit.page_of(gate.paths, _FILES, "files")
+    return {"fingerprint": gate.fingerprint, "files": files, "part": part, "lines": lines}
