@@ -44,7 +44,10 @@ CLAIMS = [
     ("Migrations are plain SQL, reviewed by whoever is on call", "convention", "db"),
 ]
 PROPOSALS = [
-    ("`charge` passes the order's id as `idempotency_key`, because a timeout may still have charged", "shop/payments.py"),
+    (
+        "`charge` passes the order's id as `idempotency_key`, because a timeout may still have charged",
+        "shop/payments.py",
+    ),
     ("A refund can exceed the order's total", "shop/payments.py"),
     ("The sandbox gateway drops every tenth request for now", ""),
 ]

@@ -30,5 +30,6 @@ def shoot(dashboard, folder, paths=VIEWS, looks=LOOKS):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        with Dashboard(busy_day(Path(scratch, "storefront"), Path(scratch, "home"))) as running:
+        storefront = busy_day(Path(scratch, "storefront"), Path(scratch, "home"))
+        with Dashboard(storefront) as running:
             shoot(running, sys.argv[1])

@@ -2,6 +2,7 @@
 
 import re
 import time
+from functools import lru_cache
 
 DAY = 86_400
 
@@ -14,6 +15,7 @@ def ago(moment: float) -> str:
     return "just now"
 
 
+@lru_cache(maxsize=20_000)
 def moment_of(date: str) -> float | None:
     """A date in UTC with its year first, or its month spelt out. None for others, as `01/02/2027` has two readings."""
     if found := re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?", date):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from math import sqrt
 from typing import Any
 
@@ -12,8 +13,11 @@ from fast_sugiyama import from_edges
 from waypost.base.record import Record
 
 _ACROSS, _DOWN, _MARGIN = 72, 22, 16
-_TALLER_THAN_WIDE = 0.62
-_LEAST_HEIGHT = 620
+_HEIGHT_TO_WIDTH = 0.7
+_LEAST_HEIGHT = 900
+_MOST_ROUTED = 40
+
+Edge = tuple[int, int]
 
 
 class Box(Record):
@@ -27,7 +31,7 @@ class Box(Record):
 class Arrow(Record):
     path: str
     """As SVG has it."""
-    ends: tuple[int, int]
+    ends: Edge
     """The positions of its boxes."""
     kind: str = ""
 
@@ -42,53 +46,90 @@ class Diagram(Record):
         return max(x for x, _ in corners), max(y for _, y in corners)
 
 
-def clusters(count: int, edges: Iterable[tuple[int, int]]) -> list[dict[int, tuple[int, float]]]:
-    """The connected parts, each with its nodes' layers and their places across the layer."""
-    links = sorted({edge for edge in edges if edge[0] != edge[1]})
-    found = [
-        {int(node): (round(depth - y), x) for node, (x, y) in positions if int(node) in range(count)}
-        for positions, _, depth, _ in from_edges(links, vertex_spacing=1, transpose=False, dummy_vertices=False)
-    ]
-    linked = {node for edge in links for node in edge}
-    return found + [{node: (0, 0)} for node in range(count) if node not in linked]
+class _Cluster(Record):
+    """A connected part. A node that is no box is a point that a long arrow passes through."""
+
+    places: dict[int, tuple[int, float]]
+    """Each node's layer, and where it is across that."""
+    edges: list[Edge] = []
 
 
-def arrange_in_lanes(boxes: Sequence[Box], edges: Iterable[tuple[int, int]], row: float) -> None:
+def arrange_in_lanes(boxes: Sequence[Box], edges: Iterable[Edge], row: float) -> None:
     """For boxes of one height that have their columns already. The parts go one under another, in the boxes' order."""
     top: float = _MARGIN
-    for cluster in sorted(clusters(len(boxes), edges), key=min):
-        first = min(place for _, place in cluster.values())
-        for node, (_, place) in cluster.items():
+    for cluster in sorted(_clusters(len(boxes), edges, with_points=False), key=lambda each: min(each.places)):
+        first = min(place for _, place in cluster.places.values())
+        for node, (_, place) in cluster.places.items():
             boxes[node].y = top + (place - first) * row
-        top = max(boxes[node].y for node in cluster) + row * 1.35
+        top = max(boxes[node].y for node in cluster.places) + row * 1.35
 
 
-def arrange_compactly(boxes: Sequence[Box], edges: Iterable[tuple[int, int]]) -> None:
-    """A layer that would be too tall, as around a table that all others point at, goes on in another column."""
+def arrange_compactly(boxes: Sequence[Box], edges: Iterable[Edge]) -> dict[Edge, list[Box]]:
+    """It returns the gaps through which each arrow passes the columns between its ends, if the diagram is small."""
     area = sum((box.width + _ACROSS) * (box.height + _DOWN) for box in boxes)
-    tallest = max(sqrt(area * _TALLER_THAN_WIDE) * 1.15, _LEAST_HEIGHT)
-    parts = sorted(clusters(len(boxes), edges), key=len, reverse=True)
-    layers: dict[float, list[Box]] = defaultdict(list)
-    for cluster in parts:
-        for node, (layer, _) in sorted(cluster.items(), key=lambda each: each[1]):
-            layers[layer if len(cluster) > 1 else len(boxes)].append(boxes[node])
+    tallest = max(sqrt(area * _HEIGHT_TO_WIDTH) * 1.15, _LEAST_HEIGHT)
+    clusters = _clusters(len(boxes), edges, with_points=len(boxes) <= _MOST_ROUTED)
+    layers: dict[tuple[int, int], list[Box]] = defaultdict(list)
+    gaps: dict[Edge, list[Box]] = {}
+    for rank, cluster in enumerate(sorted(clusters, key=lambda each: -len(each.places))):
+        region = rank if len(cluster.places) > _MOST_ROUTED else len(boxes)  # small parts share their columns
+        placed = {node: boxes[node] if node >= 0 else Box(None, 0, -_DOWN / 2) for node in cluster.places}
+        for node, (layer, _) in sorted(cluster.places.items(), key=lambda each: each[1]):
+            layers[region, layer if cluster.edges else len(boxes)].append(placed[node])
+        gaps |= {(way[0], way[-1]): [placed[node] for node in way[1:-1]] for way in _ways(cluster.edges)}
+    # A layer that would be too tall, as beside a table that all others point at, goes on in another column.
     columns = [column for _, layer in sorted(layers.items()) for column in _wrapped(layer, tallest)]
     height, left = max(map(_height, columns)), float(_MARGIN)
     for column in columns:
-        top = _MARGIN + (height - _height(column)) // 2
+        top, width = _MARGIN + (height - _height(column)) // 2, max(box.width for box in column)
         for box in column:
-            box.x, box.y = left, top
+            box.x, box.y, box.width = left, top, width
             top += box.height + _DOWN
-        left += max(box.width for box in column) + _ACROSS
+        left += width + _ACROSS
+    return gaps | {(end, start): way[::-1] for (start, end), way in gaps.items()}
 
 
-def curve(start: Box, start_y: float, end: Box, end_y: float) -> str:
+def curve(start: Box, start_y: float, end: Box, end_y: float, gaps: Sequence[Box] = ()) -> str:
     """Between the sides that face each other. Within one column, it goes round by the right."""
-    leaves, arrives = (1, 1) if start.x == end.x else (1, -1) if start.x < end.x else (-1, 1)
-    x1, y1 = start.x + start.width * (leaves > 0), start.y + start_y
-    x2, y2 = end.x + end.width * (arrives > 0), end.y + end_y
-    bend = max(abs(x2 - x1) / 2, 36)
-    return f"M{x1:g} {y1:g}C{x1 + leaves * bend:g} {y1:g} {x2 + arrives * bend:g} {y2:g} {x2:g} {y2:g}"
+    stops = [(start, start_y), *((gap, gap.height / 2) for gap in gaps), (end, end_y)]
+    path = ""
+    for (one, one_y), (other, other_y) in pairwise(stops):
+        leaves, arrives = (1, 1) if one.x == other.x else (1, -1) if one.x < other.x else (-1, 1)
+        x1, y1 = one.x + one.width * (leaves > 0), one.y + one_y
+        x2, y2 = other.x + other.width * (arrives > 0), other.y + other_y
+        bend = max(abs(x2 - x1) / 2, 36)
+        path += f"{'L' if path else 'M'}{x1:g} {y1:g}C{x1 + leaves * bend:g} {y1:g} {x2 + arrives * bend:g} {y2:g} "
+        path += f"{x2:g} {y2:g}"
+    return path
+
+
+def _clusters(count: int, edges: Iterable[Edge], *, with_points: bool) -> list[_Cluster]:
+    links = sorted({edge for edge in edges if edge[0] != edge[1]})
+    linked = sorted({node for edge in links for node in edge})
+    numbers = {node: at for at, node in enumerate(linked)}
+
+    def own(number: int | str) -> int:
+        """The library numbers its points on from the nodes."""
+        return linked[int(number)] if int(number) < len(linked) else -int(number)
+
+    renumbered = [(numbers[start], numbers[end]) for start, end in links]
+    laid_out = from_edges(renumbered, vertex_spacing=1, transpose=count <= _MOST_ROUTED, dummy_vertices=with_points)
+    found = [
+        _Cluster(
+            {own(node): (round(depth - y), x) for node, (x, y) in places},
+            [(own(start), own(end)) for start, end in steps or ()],
+        )
+        for places, _, depth, steps in laid_out
+    ]
+    return found + [_Cluster({node: (0, 0)}) for node in range(count) if node not in numbers]
+
+
+def _ways(steps: list[Edge]) -> Iterator[list[int]]:
+    onward = {start: end for start, end in steps if start < 0}
+    for way in ([start, end] for start, end in steps if start >= 0):
+        while way[-1] < 0:
+            way.append(onward[way[-1]])
+        yield way
 
 
 def _wrapped(layer: list[Box], tallest: float) -> list[list[Box]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import webbrowser
 from threading import Thread
@@ -14,6 +15,9 @@ from waypost.dashboard.routes import application
 from waypost.operations.spec import Call
 from waypost.operations.warmth import keep_warm
 
+_BETWEEN_COLLECTIONS = 100_000
+"""Allocations. With every memory in hand, the usual 700 would spend half of a view's time collecting."""
+
 
 def serve(call: Call, port: int, *, opens_a_browser: bool, read_only: bool) -> None:
     project, listener = call.project, listen(port)
@@ -25,6 +29,7 @@ def serve(call: Call, port: int, *, opens_a_browser: bool, read_only: bool) -> N
     print(admission.address, flush=True)
     limited = "This has only an agent's authority, since no person started it. " * (not caller.is_person)
     print(f"{limited}Ctrl-C stops the dashboard.", file=sys.stderr, flush=True)
+    gc.set_threshold(_BETWEEN_COLLECTIONS)
     if project.is_set_up():
         keep_warm(project)
     if opens_a_browser:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 
 from waypost.base import db
-from waypost.base.budget import clamp, counted, one_line
+from waypost.base.budget import clamp, counted, one_line, paged
 from waypost.base.clock import DAY, ago
 from waypost.base.result import Listing, Result
 from waypost.memory.anchors.anchor import Anchor
+from waypost.memory.census import census
 from waypost.memory.claim import Claim
 from waypost.memory.evidence import described
 from waypost.memory.helpfulness import Fared, fared
@@ -108,15 +109,15 @@ def related(library: Library, key: str, limit: int) -> Listing:
 
 
 def audit(library: Library, limit: int) -> Audit:
-    stored = library.all_stored()
     weighed = [
-        (_weaknesses(claim, memory), memory) for (claim, _), memory in zip(stored, library.judged(stored), strict=True)
+        (found, each.memory) for each in census(library).values() if (found := _weaknesses(each.claim, each.memory))
     ]
     weighed.sort(key=lambda each: (-sum(each[0].values()), each[1].confidence))
-    weak = [Marked(**vars(memory), why=list(found)) for found, memory in weighed if found]
+    shown, omitted = paged(weighed, 0, limit)
+    weak = [Marked(**vars(memory), why=list(found)) for found, memory in shown]
     asked = db.rows(library.cache, "SELECT query, count FROM misses ORDER BY count DESC, at DESC")
     misses = [Miss(*each) for each in asked if not library.matching(each[0], 1, "AND")][:_MOST_MISSES]
-    return Audit(weak[: clamp(limit)], len(weak[clamp(limit) :]), library.warnings(), misses)
+    return Audit(weak, omitted, library.warnings(), misses)
 
 
 def _weaknesses(claim: Claim, memory: Memory) -> dict[str, int]:
@@ -127,6 +128,6 @@ def _weaknesses(claim: Claim, memory: Memory) -> dict[str, int]:
         "its code changed": 3 * (memory.status == RECHECK),
         f"written by {claim.author}": 2 * (claim.author not in ("person", "") and not claim.confirmed),
         "no evidence": 2 * (not claim.anchors and not claim.evidence),
-        f"last confirmed {ago(since)}": int(bool(is_old)),
+        f"last confirmed {ago(since)}" if is_old else "": int(bool(is_old)),
     }
     return {why: weight for why, weight in found.items() if weight and memory.status != REFUTED}

@@ -6,6 +6,7 @@ import json
 import time
 
 from waypost.base import db
+from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.memory.claim import Claim
 from waypost.memory.evidence import WATCHES, type_of
@@ -19,6 +20,8 @@ _LIFE = 3_600
 
 class Counted(Record):
     claim: Claim
+    stored: tuple[str, str]
+    """Its file and its content, as the cache has them."""
     memory: Memory
     versions: dict[str, int] | None
     """Of what its verdict looked at. None if it also rests on a command, a commit or the time."""
@@ -26,17 +29,22 @@ class Counted(Record):
 
 class _Taken(Record):
     until: float = 0
-    by_content: dict[tuple[str, str], Counted] = {}
+    edition: int | None = None
+    by_row: dict[int, Counted] = {}
 
 
 _LAST: dict[str, _Taken] = {}
 
 
 class _NotingTree(Tree):
-    noted: dict[str, int]
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self.noted: dict[str, int] = {}
 
     def version(self, item: str) -> int:
-        version = self.noted[item] = super().version(item)
+        noted, self.noted = self.noted, {}  # a folder's version stands for those of its files
+        version = noted[item] = super().version(item)
+        self.noted = noted
         return version
 
 
@@ -44,20 +52,30 @@ def census(library: Library) -> dict[int, Counted]:
     """By row, in the order of their files."""
     last = _LAST.get(library.project.root, _Taken())
     last = last if time.monotonic() < last.until else _Taken(time.monotonic() + _LIFE)
-    tree, noting = library.judge.tree, _NotingTree(library.project)
-    rows = db.rows(library.cache, "SELECT row, file, content FROM files WHERE +type = 'claim' ORDER BY file")
-    found, by_content = {}, {}
-    library.judge.tree = noting
-    for row, file, content in rows:
-        known = last.by_content.get((file, content))
-        if not known or known.versions is None or not tree.is_unchanged(known.versions):
-            claim = known.claim if known else Claim(**json.loads(content))
-            noting.noted = {}
-            memory = library.shown(claim, file)
-            is_settled = all(type_of(each) in (*WATCHES, "ticket") for each in claim.evidence)
-            known = Counted(claim, memory, noting.noted if is_settled else None)
-        found[row] = by_content[file, content] = known
+    edition, plain = library.edition(), library.judge.tree
+    tree = library.judge.tree = _NotingTree(library.project)
+    if edition == last.edition:
+        rows = {row: each.stored for row, each in last.by_row.items()}
+    else:
+        claims = db.rows(library.cache, "SELECT row, file, content FROM files WHERE +type = 'claim' ORDER BY file")
+        rows = {row: (file, content) for row, file, content in claims}
+    seen = {pair for each in last.by_row.values() for pair in (each.versions or {}).items()}
+    changed = {item for item, version in seen if not tree.is_unchanged({item: version})}
+    found = {}
+    for row, stored in rows.items():
+        known = last.by_row.get(row)
+        is_current = (
+            known and known.stored == stored and known.versions is not None and changed.isdisjoint(known.versions)
+        )
+        found[row] = known if known and is_current else _counted(library, tree, stored)
     library.judge.save()
-    library.judge.tree = tree
-    _LAST[library.project.root] = _Taken(last.until, by_content)
+    library.judge.tree = plain
+    _LAST[library.project.root] = _Taken(last.until, edition, found)
     return found
+
+
+def _counted(library: Library, tree: _NotingTree, stored: tuple[str, str]) -> Counted:
+    claim, tree.noted = Claim(**json.loads(stored[1])), {}
+    memory = library.shown(claim, stored[0])
+    rests_on_files = all(type_of(each) in (*WATCHES, "ticket") for each in claim.evidence)
+    return Counted(claim, stored, memory, tree.noted if rests_on_files else None)

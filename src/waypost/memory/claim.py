@@ -85,7 +85,7 @@ def new_claim(text: str, kind: str, paths: list[str], level: str, author: str) -
     kind, level = _one_of("kind", kind or ("guardrail" if level else "convention"), KINDS), _level(level)
     if level and kind != "guardrail":
         raise Refused("only a guardrail has a level. Use --kind guardrail, or leave the level out.")
-    return Claim(os.urandom(5).hex(), kind, text, paths, level, author, stamp(time.time()))
+    return Claim(os.urandom(5).hex(), kind, text, paths, level, author, created=stamp(time.time()))
 
 
 def checked_scopes(project: Project, paths: Iterable[str], cwd: str) -> list[str]:

@@ -128,11 +128,10 @@ class Library:
             for row, content, file in db.rows(self.cache, query, json.dumps([*rows]))
         }
 
-    def claims_like(self, text: str, limit: int, *, also: str = "") -> list[Claim]:
+    def claims_like(self, text: str, limit: int) -> list[Claim]:
         rows = self.matching(text, limit)
         stored = self.at_rows(rows)
-        found = [*self.select("WHERE id = ? AND type != 'page'", also), *(stored[row] for row in rows if row in stored)]
-        return list({claim.id: claim for claim, _ in found}.values())
+        return [stored[row][0] for row in rows if row in stored]
 
     def note_use(self, key: str) -> None:
         self.keep_note("INSERT INTO uses VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1", key)

@@ -32,6 +32,7 @@ def _words_in(text: str) -> frozenset[str]:
     return frozenset(term for term in terms_in(text) if not term.isdigit())
 
 
+@lru_cache(maxsize=4096)
 def contradicts(one: str, other: str) -> bool:
     """Of two alike claims: only one is negated, or each has a number that the other lacks."""
     numbers = [set(re.findall(r"(?:\b[A-Z])?\d+(?:\.\d+)*", each)) for each in (one, other)]

@@ -15,7 +15,8 @@ from waypost.memory.claim import Claim, new_claim
 from waypost.memory.evidence import described
 from waypost.memory.intake import Kept, accept, anchor
 from waypost.memory.library import Library
-from waypost.memory.likeness import ALIKE, contradicts, overlap
+from waypost.memory.likeness import contradicts, overlap
+from waypost.memory.lookalikes import Lookalikes
 from waypost.memory.proposals import BASE_SCORE, Draft, Proposals
 from waypost.memory.recovery import AUTHOR
 from waypost.memory.verdict import DOUBTFUL, STALE
@@ -71,6 +72,7 @@ class Queue:
     def __init__(self, project: Project) -> None:
         self.proposals, self._project = Proposals(project), project
         self._library = Library(project)
+        self._lookalikes = Lookalikes(self._library)
 
     def ranked(self, *, tidy: bool = True) -> list[Proposal]:
         """Best first. One with a low score that has waited two weeks goes to the trash."""
@@ -167,11 +169,10 @@ class Queue:
         yield from ((worth, why) for worth, why, applies in merits if applies)
 
     def _similar(self, draft: Draft) -> list[tuple[float, str]]:
-        claim, found = draft.claim, []
-        for other in self._library.claims_like(claim.text, 5, also=claim.supersedes):
-            if other.id == claim.supersedes:
-                found.append((-0.35, f"replaces {other.id}: {one_line(other.text, 300)}"))
-            elif overlap(claim.text, other.text) >= ALIKE:
-                relation = "contradicts" if contradicts(claim.text, other.text) or other.refuted else "repeats"
-                found.append((-0.35, f"{relation} {other.id}: {one_line(other.text, 300)}"))
+        claim = draft.claim
+        replaced = self._library.select("WHERE id = ? AND type != 'page'", claim.supersedes) if claim.supersedes else []
+        found = [(-0.35, f"replaces {other.id}: {one_line(other.text, 300)}") for other, _ in replaced[:1]]
+        for other in (each for each in self._lookalikes.of(claim.text) if each.id != claim.supersedes):
+            relation = "contradicts" if contradicts(claim.text, other.text) or other.refuted else "repeats"
+            found.append((-0.35, f"{relation} {other.id}: {one_line(other.text, 300)}"))
         return [(worth * (at == 0), why) for at, (worth, why) in enumerate(found)]

@@ -8,7 +8,7 @@ from waypost.base.errors import Refused
 from waypost.dashboard import markup
 from waypost.dashboard.visit import Shown, Visit
 
-_HITS, _ENTRIES, _LINES = 25, 200, 250
+_HITS, _ENTRIES, _LINES, _PREVIEW = 25, 200, 250, 45
 
 
 def search(visit: Visit) -> Shown:
@@ -17,7 +17,9 @@ def search(visit: Visit) -> Shown:
     page: Any = visit.page("search", query=visit["q"], size=_HITS)
     first = next(iter(page.items), None)
     path, line = (visit["file"], visit.number("line")) if visit["file"] or not first else (first.path, first.line)
-    excerpt = path and visit.attempt("read", file=path, part=str(line or 1), limit=_LINES)
+    excerpt: Any = path and visit.attempt("read", file=path, part=str(line or 1), limit=_LINES)
+    if 0 < len(getattr(excerpt, "results", ())) < _PREVIEW:  # a short definition, so what follows it fits too
+        excerpt = visit.attempt("read", file=path, part=f"{excerpt.results[0].line}-", limit=_PREVIEW)
     return {"page": page, "path": path, "line": line, **_source(excerpt)}
 
 

@@ -13,8 +13,8 @@ _NODE, _ROW = 26, 32
 _LANES = {"caller": (16, 270), "route": (366, 400), "handler": (846, 270)}
 """Where each kind of box starts, and its width."""
 _HEADING, _COLUMN, _LETTER = 30, 20, 6.7
-_MOST_IN_FULL = 30
-"""In a diagram of more tables, each shows only its keys."""
+_MOST_IN_FULL, _MOST_WITH_KEYS = 12, 40
+"""In a diagram of more tables than these, each shows only its keys, and then only its name."""
 
 
 def routes(visit: Visit) -> Shown:
@@ -63,7 +63,7 @@ def _with_neighbours(table: Any, tables: list[Any]) -> list[Any]:
 
 
 def _schema_diagram(tables: list[Any], chosen: Any) -> Diagram:
-    boxes = [_table_box(each, in_full=len(tables) <= _MOST_IN_FULL or each is chosen) for each in tables]
+    boxes = [_table_box(each, among=1 if each is chosen else len(tables)) for each in tables]
     numbers = {(each.database, each.name): at for at, each in enumerate(tables)}
     keys = [
         (at, numbers[table.database, key.target], key)
@@ -71,15 +71,18 @@ def _schema_diagram(tables: list[Any], chosen: Any) -> Diagram:
         for key in table.foreign_keys
         if (table.database, key.target) in numbers
     ]
-    arrange_compactly(boxes, [(start, end) for start, end, _ in keys])
-    arrows = [
-        Arrow(curve(boxes[start], _row_of(boxes[start], key.columns), boxes[end], _HEADING / 2), (start, end))
-        for start, end, key in keys
-    ]
+    gaps = arrange_compactly(boxes, [(start, end) for start, end, _ in keys])
+    arrows = []
+    for start, end, key in keys:
+        row, way = _row_of(boxes[start], key.columns), gaps.get((start, end), ())
+        arrows.append(Arrow(curve(boxes[start], row, boxes[end], _HEADING / 2, way), (start, end)))
     return Diagram(boxes, arrows)
 
 
-def _table_box(table: Any, *, in_full: bool) -> Box:
+def _table_box(table: Any, *, among: int) -> Box:
+    if among > _MOST_WITH_KEYS:
+        return Box((table, [], set()), round(max(len(table.name), 8) * _LETTER * 1.1 + 24), _HEADING)
+    in_full = among <= _MOST_IN_FULL
     pointing = {name for key in table.foreign_keys for name in key.columns}
     columns = [each for each in table.columns if in_full or each.primary_key or each.name in pointing]
     letters = max([len(table.name) + 2, *(len(each.name) + min(len(each.type), 18) + 5 for each in columns)])

@@ -9,7 +9,7 @@ from waypost.base.errors import Refused
 from waypost.dashboard import markup
 from waypost.dashboard.visit import Page, Shown, Visit
 
-_SIZE, _LINES = 50, 40
+_SIZE, _LINES, _AROUND = 50, 400, 9
 
 
 def proposals(visit: Visit) -> Shown:
@@ -37,6 +37,8 @@ def before_and_after(visit: Visit, memory: Any) -> Shown:
     lines = [] if isinstance(code, Refused) or not anchors[0].symbol else markup.numbered(code)
     for line, plain in zip(lines, code.results if lines else (), strict=True):
         line.sign = "+" * any(plain.text.strip() and each.startswith(plain.text.strip()) for each in came)
+    at = next((at for at, line in enumerate(lines) if line.sign), 0)
+    lines = lines[max(at - _AROUND, 0) :][: 2 * _AROUND + 1]
     return {"path": path, "went": markup.highlighted(path, went), "came": markup.highlighted(path, came), "now": lines}
 
 

@@ -1,5 +1,4 @@
 from fastapi import FastAPI
-
 from shop.cart import Cart
 
 app = FastAPI()

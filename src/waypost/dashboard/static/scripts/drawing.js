@@ -2,6 +2,7 @@
 
 const main = document.querySelector("main");
 const asSent = new WeakMap();
+let seenAtGate;
 const regionsOf = (view) => [...view.querySelectorAll("[data-region]")];
 const outline = (view) => [view.dataset.view, ...regionsOf(view).map((region) => region.dataset.region)].join();
 const isInUse = (region) => region.querySelector("dialog[open], input:focus, select:focus, textarea:focus");
@@ -19,17 +20,13 @@ export function draw(view, { unasked = false } = {}) {
     reveal(view);
   }
   if (hadFocus && !main.contains(document.activeElement)) main.querySelector(".row[aria-current]")?.focus();
+  guardGate(unasked);
   dispatchEvent(new Event("drawn"));
 }
 
 function update(region, fresh, unasked) {
   if (asSent.get(region) === fresh.outerHTML || isInUse(region)) return;
-  const [held, offered] = [region.dataset.holds, fresh.dataset.holds];
-  if (unasked && held && offered && held !== offered) {
-    region.querySelector("[data-outdated]").hidden = false;
-    return;
-  }
-  if (unasked && (held && offered || getSelection().type === "Range" && getSelection().containsNode(region, true))) return;
+  if (unasked && isBeingRead(region, fresh)) return;
   const isAboutAnother = region.dataset.of !== fresh.dataset.of;
   const listTop = region.querySelector(".list")?.scrollTop;
   const opened = [...region.querySelectorAll("details")].map((each) => each.open);
@@ -41,6 +38,21 @@ function update(region, fresh, unasked) {
   if (isAboutAnother) region.scrollTo(0, 0);
   else region.querySelectorAll("details").forEach((each, at) => (each.open = opened[at] ?? each.open));
   if (!unasked) reveal(region);
+}
+
+function isBeingRead(region, fresh) {
+  if ("fingerprint" in region.dataset) return region.dataset.fingerprint === fresh.dataset.fingerprint;
+  return getSelection().type === "Range" && getSelection().containsNode(region, true);
+}
+
+// A gate that changed by itself cannot be approved until the user has said that they saw that.
+function guardGate(unasked) {
+  const region = main.querySelector("[data-fingerprint]");
+  const shown = region?.dataset.fingerprint;
+  seenAtGate = unasked ? seenAtGate || shown : shown;
+  if (!shown) return;
+  region.querySelector("[data-outdated]").hidden = shown === seenAtGate;
+  region.querySelector("[data-key=A]").disabled = shown !== seenAtGate;
 }
 
 function reveal(part) {
