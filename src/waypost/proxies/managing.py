@@ -70,8 +70,6 @@ def add(
     timeout: int,
 ) -> Changed:
     """It is started first, so that a mistyped command is never stored."""
-    from waypost.proxies.link import fetch_tools
-
     settings = _target(project, list(server)) | {"env": list(env), "bearer": bearer, "headers": _by_header(headers)}
     settings = {key: value for key, value in (settings | {"timeout": timeout}).items() if value}
     entry, before = checked(name.lower(), settings), stored.read(project)
@@ -84,7 +82,7 @@ def add(
     was_trusted = is_trusted(project, entry.trusted_as)
     trust(project, entry.trusted_as)
     try:
-        fetch_tools(project, entry)
+        _fetch_tools(project, entry)
     except BaseException:
         if not was_trusted:
             distrust(project, entry.trusted_as)
@@ -117,14 +115,19 @@ def remove(project: Project, name: str) -> Changed:
 
 
 def _refresh(project: Project, entry: Entry) -> str:
-    from waypost.proxies.link import fetch_tools
-
     try:
         if is_trusted(project, entry.trusted_as):
-            fetch_tools(project, entry)
+            _fetch_tools(project, entry)
     except Refused as error:
         return str(error)
     return ""
+
+
+def _fetch_tools(project: Project, entry: Entry) -> None:
+    """The SDK takes most of a second to import, which a mistyped option should not wait for."""
+    from waypost.proxies.link import fetch_tools
+
+    fetch_tools(project, entry)
 
 
 def _described(project: Project, entry: Entry, problem: str = "") -> Proxied:
