@@ -1,13 +1,19 @@
 import os
 import shutil
+from functools import cache
 
 import pytest
 from hypothesis import settings
 
-from tests.scratch import Repo, Server
+from tests.scratch import CACHES, Repo, Server, add_waypost
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name != "real_clients")
 
 
 @pytest.fixture(autouse=True)
@@ -16,28 +22,42 @@ def scratch_environment(tmp_path, monkeypatch):
     for name in set(os.environ) - {"PATH", "CI", "PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "home dir"))
-
-
-@pytest.fixture
-def plain_repo(tmp_path):
-    """A committed repository that has never seen Waypost."""
-    return Repo.create(tmp_path / "my shop", tmp_path / "home dir")
+    monkeypatch.setenv("KF_RULE_CACHE_DIR", str(CACHES / "kingfisher"))
 
 
 @pytest.fixture(scope="session")
-def bare_set_up(tmp_path_factory):
-    """What `init --bare` writes. Running it for each test would add minutes."""
-    folder = tmp_path_factory.mktemp("bare")
-    first = Repo.create(folder / "shop", folder / "home")
-    first.run("init", "--bare")
-    return first.root / ".waypost"
+def prepared(tmp_path_factory):
+    """`prepared(*steps)` calls each step with a new repository, only once. Tests `become` the result."""
+
+    @cache
+    def after(*steps):
+        folder = tmp_path_factory.mktemp("prepared")
+        repo = Repo.create(folder / "my shop", folder / "home dir")
+        for step in steps:
+            step(repo)
+        shutil.rmtree(repo.root / ".waypost/cache", ignore_errors=True)  # a copy would not read it
+        for sample in repo.root.glob(".git/hooks/*.sample"):
+            sample.unlink()
+        return repo
+
+    return after
 
 
 @pytest.fixture
-def repo(plain_repo, bare_set_up):
-    shutil.copytree(bare_set_up, plain_repo.root / ".waypost", copy_function=shutil.copy)
-    plain_repo.commit("Add Waypost")
-    return plain_repo
+def no_repo(tmp_path):
+    """An empty folder, and a home."""
+    return Repo.empty(tmp_path / "my shop", tmp_path / "home dir")
+
+
+@pytest.fixture
+def plain_repo(no_repo, prepared):
+    """A committed repository that has never seen Waypost."""
+    return no_repo.become(prepared())
+
+
+@pytest.fixture
+def repo(no_repo, prepared):
+    return no_repo.become(prepared(add_waypost))
 
 
 @pytest.fixture

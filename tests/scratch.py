@@ -11,6 +11,9 @@ from pathlib import Path
 WAYPOST = str(Path(sys.executable).with_name("waypost"))
 SYSTEM_PATH = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath])
 AGENT = {"WAYPOST_CALLER": "", "CLAUDECODE": "1"}
+# What programs would otherwise compile or unpack in each scratch home, which takes them seconds.
+CACHES = Path(__file__).parents[1] / ".pytest_cache/programs"
+GIT_CONFIG = "[user]\nname = Test\nemail = test@example.com\n[maintenance]\nauto = false\n"
 
 CART = "def total(prices):\n    return sum(prices)\n"
 CART_TEST = """\
@@ -32,19 +35,31 @@ class Repo:
             "LANG": "C.UTF-8",
             "WAYPOST_CALLER": "person",
             "HF_HUB_OFFLINE": "1",
+            "KF_RULE_CACHE_DIR": str(CACHES / "kingfisher"),
         }
 
     @classmethod
-    def create(cls, root, home):
+    def empty(cls, root, home):
         root.mkdir(parents=True)
         home.mkdir(exist_ok=True)
-        (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
-        repo = cls(root, home)
+        (home / ".gitconfig").write_text(GIT_CONFIG)
+        return cls(root, home)
+
+    @classmethod
+    def create(cls, root, home):
+        repo = cls.empty(root, home)
         repo.git("init", "--initial-branch=main")
         repo.write("cart.py", CART)
         repo.write("test_cart.py", CART_TEST)
         repo.commit("Open the shop")
         return repo
+
+    def become(self, other):
+        """Become a copy of another repository. What was trusted there is not trusted here."""
+        shutil.rmtree(self.root)
+        shutil.copytree(other.root, self.root, symlinks=True, copy_function=shutil.copy)
+        self.git("update-index", "-q", "--refresh")
+        return self
 
     def git(self, *arguments):
         done = subprocess.run(["git", *arguments], cwd=self.root, env=self.env, capture_output=True, text=True)
@@ -120,6 +135,11 @@ class Repo:
 
     def session(self, name, client="claude"):
         return Session(self, name, client)
+
+
+def add_waypost(repo):
+    repo.run("init", "--bare")
+    repo.commit("Add Waypost")
 
 
 class Session:

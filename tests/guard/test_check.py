@@ -7,13 +7,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.scratch import WAYPOST, Repo
+from tests.scratch import WAYPOST, Repo, add_waypost
 
 TOKEN = "AKIA" + "Q7ZR4XW2" + "NB5TK3VD"
 
 
-@pytest.fixture
-def guarded(repo):
+def add_rules(repo):
     repo.write("api/old.py", "import os\nx = eval(legacy)\n" + "pass\n" * 9)
     repo.write("db/models.py", "")
     repo.write("db/migrations/0001.py", "first = 1\n")
@@ -22,7 +21,11 @@ def guarded(repo):
     repo.remember("Models need a migration", "--path", "db/models.py", "--requires", "db/migrations/*.py")
     repo.remember("No debugging left in", "--regex", r"\bDEBUG\s*=\s*True")
     repo.commit("Add rules")
-    return repo
+
+
+@pytest.fixture
+def guarded(repo, prepared):
+    return repo.become(prepared(add_waypost, add_rules))
 
 
 def found(repo, *options):

@@ -4,19 +4,22 @@ import json
 
 import pytest
 
-from tests.scratch import AGENT
+from tests.scratch import AGENT, add_waypost
 
 VIEW = "def view(request):\n    return old(eval(request.legacy))\n\n\ndef other(request):\n    return None\n"
 
 
-@pytest.fixture
-def guarded(repo):
+def add_rules(repo):
     repo.write("api/views.py", VIEW)
     repo.write("db/migrations/0001.py", "")
     repo.remember("Never evaluate input", "--level", "never", "--path", "api", "--absent", "eval($$$)")
     repo.remember("Applied migrations stay", "--protect-existing", "--path", "**/migrations/*.py")
     repo.remember("No rewriting history", "--shell", "git push --force", "--shell", "curl | sh")
-    return repo
+
+
+@pytest.fixture
+def guarded(repo, prepared):
+    return repo.become(prepared(add_waypost, add_rules))
 
 
 def reply(repo, tool, client="claude", event="PreToolUse", **arguments):

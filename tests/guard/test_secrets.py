@@ -12,13 +12,6 @@ TOKEN = filled("ghp_<a36>")
 LEAK = f'token = "{TOKEN}"\n'
 
 
-@pytest.fixture
-def repo(repo, tmp_path_factory):
-    """The rules take seconds to compile, so all tests share them."""
-    repo.env["KF_RULE_CACHE_DIR"] = str(tmp_path_factory.getbasetemp() / "rules")
-    return repo
-
-
 def places(findings):
     return [(each["path"], each["line"]) for each in findings["results"]]
 

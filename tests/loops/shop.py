@@ -6,6 +6,7 @@ import time
 from tests.scratch import AGENT
 
 JOB = ".waypost/jobs/add-tax"
+TEST_COMMAND = "python -B -m unittest"
 SPEC = """\
 # Add tax
 
@@ -50,7 +51,7 @@ class Shop:
         self.repo = repo
         repo.write("test_cart.py", TESTS.format(30))
         repo.write(".gitignore", "__pycache__\n*.log\n")
-        repo.run("config", "commands.test", "python -B -m unittest")
+        repo.run("config", "commands.test", TEST_COMMAND)
         repo.commit("Set up the tests")
         repo.git("switch", "-c", "tax")
         repo.run("trust", "--yes")

@@ -24,7 +24,7 @@ def in_ci(repo, *, trusting=True, merged=False):
 
 
 def test_an_approved_job_passes_as_the_merge_that_a_forge_makes(shop, repo):
-    shop.to_release()
+    shop.skip_to("release")
     repo.commit("Add tax")
     repo.git("switch", "main")
     repo.write("other.py", "pass\n")
@@ -34,7 +34,7 @@ def test_an_approved_job_passes_as_the_merge_that_a_forge_makes(shop, repo):
 
 
 def test_a_rebase_over_other_lines_of_the_same_file_keeps_the_approval(shop, repo):
-    shop.to_release()
+    shop.skip_to("release")
     repo.commit("Add tax")
     repo.git("switch", "main")
     repo.write("test_cart.py", "# Run by CI\n" + TESTS.format(30))
@@ -46,7 +46,7 @@ def test_a_rebase_over_other_lines_of_the_same_file_keeps_the_approval(shop, rep
 
 @pytest.mark.parametrize("by_a_person", [False, True])
 def test_only_a_persons_cancel_excuses_a_job(shop, repo, by_a_person):
-    shop.to_dev()
+    shop.skip_to("dev")
     shop.build()
     (shop.person if by_a_person else shop.agent)("cancel")
     repo.commit("Add tax")
@@ -55,7 +55,7 @@ def test_only_a_persons_cancel_excuses_a_job(shop, repo, by_a_person):
 
 
 def test_untrusted_validators_do_not_pass(shop, repo):
-    shop.to_release()
+    shop.skip_to("release")
     repo.commit("Add tax")
 
     (finding,) = in_ci(repo, trusting=False)
@@ -71,7 +71,7 @@ def test_untrusted_validators_do_not_pass(shop, repo):
     ],
 )
 def test_what_changed_after_its_approval_is_reported(shop, repo, path, text, expected):
-    shop.to_release()
+    shop.skip_to("release")
     repo.write(path, text)
     repo.commit("Add tax")
 
@@ -80,7 +80,7 @@ def test_what_changed_after_its_approval_is_reported(shop, repo, path, text, exp
 
 
 def test_the_bases_loops_and_test_command_judge_the_branch(shop, repo):
-    shop.to_dev()
+    shop.skip_to("dev")
     shop.build()
     repo.write("test_cart.py", TESTS.format(37))
     repo.write(".waypost/loops/dev.yaml", "name: dev")

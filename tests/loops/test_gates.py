@@ -65,7 +65,7 @@ def test_a_rejection_goes_back_to_the_agent_with_its_reason(shop):
 
 
 def test_a_rejected_diff_becomes_a_task(shop, repo):
-    shop.to_validators()
+    shop.skip_to("validators")
     repo.write(f"{JOB}/trace.md", TRACE)
     shop.advance()
 
@@ -95,7 +95,7 @@ def test_what_no_longer_validates_cannot_be_approved(shop, repo):
 
 @pytest.mark.parametrize(("file", "old", "new"), [("spec.md", "20%", "2%"), ("tasks.md", "Test the", "Skip the")])
 def test_an_approval_lapses_when_its_artefact_changes_and_heals_when_that_is_undone(shop, repo, file, old, new):
-    shop.to_dev()
+    shop.skip_to("dev")
     repo.replace(f"{JOB}/{file}", old, new)
 
     lapsed = shop.agent("status")
@@ -109,7 +109,7 @@ def test_an_approval_lapses_when_its_artefact_changes_and_heals_when_that_is_und
 
 
 def test_a_person_approves_a_changed_plan_once_they_have_been_shown_it(shop, repo):
-    shop.to_dev()
+    shop.skip_to("dev")
     repo.write(f"{JOB}/tasks.md", "## All of it\n- [ ] Add tax, and test it (AC1, AC2)\n")
 
     assert place(shop.person("approve", shop.agent("status")["gate"]["fingerprint"])) == ("dev", "running")
@@ -118,7 +118,7 @@ def test_a_person_approves_a_changed_plan_once_they_have_been_shown_it(shop, rep
 
 
 def test_a_yes_to_the_diff_is_not_taken_for_a_spec_that_has_changed(shop, repo):
-    shop.to_validators()
+    shop.skip_to("validators")
     repo.write(f"{JOB}/trace.md", TRACE)
     shop.advance()
     repo.replace(f"{JOB}/spec.md", "totals 36", "totals anything")
@@ -140,7 +140,7 @@ def test_the_diff_counts_from_the_remotes_branch_and_no_agent_moves_that(shop, r
 
 
 def test_ticks_line_endings_and_the_jobs_own_files_change_no_approval(shop, repo):
-    shop.to_release()
+    shop.skip_to("release")
 
     repo.write(f"{JOB}/spec.md", "\ufeff" + SPEC.replace("\n", "  \r\n\r\n"))
     repo.write(f"{JOB}/tasks.md", PLAN.replace("- [ ]", "* [ X]").replace("\n", "\r\n"))
@@ -154,7 +154,7 @@ def test_ticks_line_endings_and_the_jobs_own_files_change_no_approval(shop, repo
 
 @pytest.mark.parametrize("path", ["cart.py", "new\nfile.py", ".waypost/pages/rules.md"])
 def test_a_change_after_the_diff_was_approved_goes_back_to_that_gate(shop, repo, path):
-    shop.to_release()
+    shop.skip_to("release")
     repo.write(path, TAXED + "# more\n")
 
     assert place(shop.advance()) == ("validate", "waiting")
@@ -195,7 +195,7 @@ def test_deleting_tasks_does_not_finish_them(shop, repo, left):
 
 
 def test_rework_tasks_can_be_neither_deleted_nor_used_to_hide_others(shop, repo):
-    shop.to_validators()
+    shop.skip_to("validators")
     assert place(shop.advance()) == ("dev", "running")
     with_rework = repo.read(f"{JOB}/tasks.md")
 

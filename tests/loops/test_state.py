@@ -38,7 +38,7 @@ def test_a_kill_at_any_moment_leaves_a_job_that_goes_on(shop, repo):
 
 
 def test_a_job_follows_its_branch_and_stays_off_others(shop, repo):
-    shop.to_dev()
+    shop.skip_to("dev")
     repo.git("branch", "-m", "vat")
     assert "under way" in shop.agent("start", "spec", "Other")["error"]
     repo.commit("Plan")
@@ -78,7 +78,7 @@ def test_cleaning_the_tree_loses_no_state(shop, repo):
 
 
 def test_a_person_takes_a_job_up_in_another_clone(shop, repo):
-    shop.to_dev()
+    shop.skip_to("dev")
     repo.commit("Plan")
     repo.git("clone", ".", "../clone")
     clone = Repo(repo.root.parent / "clone", repo.home)

@@ -205,7 +205,7 @@ def test_a_spec_as_people_type_it_is_complete(shop, repo):
 
 
 def test_the_tests_really_run(shop, repo):
-    shop.to_dev()
+    shop.skip_to("dev")
     shop.build()
     repo.write("test_cart.py", TESTS.format(37))
 
@@ -237,8 +237,8 @@ def test_no_test_command_is_no_pass(shop, repo):
     ],
 )
 def test_what_validation_finds_goes_back_as_tasks(shop, repo, path, text, cause):
+    shop.skip_to("validators")
     repo.remember("Never evaluate", "--level", "never", "--absent", "eval($$$)")
-    shop.to_validators()
     repo.write(f"{JOB}/trace.md", TRACE)
     repo.write(path, text)
 
@@ -247,7 +247,7 @@ def test_what_validation_finds_goes_back_as_tasks(shop, repo, path, text, cause)
 
 
 def test_a_change_outside_the_scope_is_flagged(shop, repo):
-    shop.to_dev()
+    shop.skip_to("dev")
     repo.write("apps/admin/main.py", "pass\n")
 
     reply = shop.advance()
