@@ -70,15 +70,15 @@ def test_a_branch_switch_shows_at_once(repo, find):
     assert find("walrus").startswith("tax/rates.py")
 
 
-@pytest.mark.parametrize("rules", [".gitignore", ".waypost/ignore", ".git/info/exclude"])
-def test_a_changed_ignore_rule_shows_at_once(repo, find, rules):
+def test_a_changed_ignore_rule_shows_at_once(repo, find):
     repo.write("build/out.py", "def walrus(): pass\n")
     assert find("walrus").startswith("build/out.py")
 
-    repo.write(rules, "build/\r\n")
-    assert find("walrus") == "Nothing found."
-    repo.write(rules, "")
-    assert find("walrus").startswith("build/out.py")
+    for rules in (".gitignore", ".waypost/ignore", ".git/info/exclude"):
+        repo.write(rules, "build/\r\n")
+        assert find("walrus") == "Nothing found.", rules
+        repo.write(rules, "")
+        assert find("walrus").startswith("build/out.py"), rules
 
 
 def test_a_deleted_cache_is_built_again(repo, find):

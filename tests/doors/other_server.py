@@ -118,3 +118,4 @@ if __name__ == "__main__":
         time.sleep(600)
     else:
         anyio.run(over_stdio, other)
+        os._exit(0)  # tearing the SDK down would take half a second

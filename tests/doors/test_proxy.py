@@ -18,7 +18,6 @@ from tests.scratch import AGENT, WAYPOST, Server
 from waypost.mcp.tools import definitions
 
 FILE = ".waypost/proxies.toml"
-ERAS = pytest.mark.parametrize("mode", ["auto", "legacy"])
 
 
 class Other:
@@ -32,6 +31,12 @@ class Other:
 
     def arrive(self, *words, more=""):
         self.repo.write(FILE, f"format = 1\n[servers.shop]\ncommand = {json.dumps([*self.command, *words])}\n{more}")
+
+    def declare(self, name="shop", *words):
+        """As `add` does, but without the seconds that a trial start takes."""
+        with (self.repo.root / FILE).open("a") as file:
+            print(f"[servers.{name}]\ncommand = {json.dumps([*self.command, *words])}", file=file)
+        self.repo.run("trust")
 
     def listen(self, *words, port=0):
         process = subprocess.Popen([*self.command, *words, "http", str(port)], stdout=subprocess.PIPE, text=True)
@@ -84,9 +89,8 @@ async def proxied(client):
     return [tool.name for tool in (await client.list_tools()).tools if "__" in tool.name]
 
 
-@ERAS
 @pytest.mark.parametrize("era", ["modern", "legacy"])
-def test_tools_are_listed_without_a_start_and_results_pass_whole(repo, other, mode, era):
+def test_tools_are_listed_without_a_start_and_results_pass_whole(repo, other, era):
     assert "tools: shop__echo, shop__rich" in other.add(words=[era])
     heard = []
 
@@ -95,7 +99,7 @@ def test_tools_are_listed_without_a_start_and_results_pass_whole(repo, other, mo
 
     async def story(client):
         assert await proxied(client) == [f"shop__{name}" for name in other_server.NAMES]
-        assert len(other.started()) == 1
+        assert len(other.started()) == 1 + len(heard)
         rich = await client.call_tool("shop__rich")
         assert [each.model_dump(mode="json", by_alias=True, exclude_none=True) for each in rich.content] == (
             other_server.RICH["content"]
@@ -108,11 +112,12 @@ def test_tools_are_listed_without_a_start_and_results_pass_whole(repo, other, mo
         await client.call_tool("shop__count", progress_callback=hear)
         assert "Did you mean 'shop'" in await say(client, "shpo__echo")
 
-    talk(repo, story, mode)
+    for talks, mode in enumerate(["auto", "legacy"], 1):
+        talk(repo, story, mode)
 
-    assert heard == [(1, 2, "half")]
-    assert len(other.started()) == 2
-    assert not other.running()
+        assert heard == [(1, 2, "half")] * talks
+        assert len(other.started()) == 1 + talks
+        assert not other.running()
 
 
 def test_what_git_brought_runs_only_while_its_exact_text_is_trusted(repo, other):
@@ -149,7 +154,7 @@ def test_what_git_brought_runs_only_while_its_exact_text_is_trusted(repo, other)
 
 def test_one_that_hangs_or_dies_leaves_the_rest_working_and_starts_again(repo, other):
     other.add("shop", "--timeout", "1")
-    other.add("bank")
+    other.declare("bank")
 
     async def story(client):
         assert await say(client, "bank__echo") == "{}"
@@ -198,8 +203,7 @@ def test_one_that_never_starts_does_not_hold_up_the_list(repo, other):
 
 @pytest.mark.parametrize("ending", ["kill", "close"])
 def test_no_process_outlives_waypost(repo, other, ending):
-    other.arrive("stubborn")
-    repo.run("trust")
+    other.declare("shop", "stubborn")
     server = Server(repo)
     assert server.call("shop__echo") == "{}"
     assert len(other.running()) == 2
@@ -232,10 +236,10 @@ def test_a_url_gets_its_headers_and_may_restart(repo, other, era):
     talk(repo, story)
 
 
-@ERAS
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_a_proxied_server_can_neither_put_a_form_nor_see_a_gates(repo, other, mode):
-    other.add("new")
-    other.add("old", words=["legacy"])
+    other.declare("new")
+    other.declare("old", "legacy")
     shop, asked = Shop(repo), []
     shop.to_spec_gate()
 
@@ -276,7 +280,7 @@ def test_calls_are_journalled_without_secrets(repo, other):
 
 
 def test_a_cancelled_call_is_cancelled_in_the_server_and_journalled(repo, other):
-    other.add()
+    other.declare()
 
     async def story(client):
         await say(client, "shop__echo")

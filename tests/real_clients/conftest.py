@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.scratch import WAYPOST
+from tests.scratch import CACHES, WAYPOST
 
 CHECKOUT = Path(__file__).parents[2]
 CLIENT_PATH = os.pathsep.join(
@@ -27,7 +27,7 @@ def rig(tmp_path):
         script, log = tmp_path / "script.json", tmp_path / "requests.jsonl"
         script.write_text(json.dumps(steps))
         rig = [sys.executable, CHECKOUT / "tests/rig/drive.py", client, repo.root, prompt]
-        files = ["--script", script, "--home", repo.home, "--log", log]
+        files = ["--script", script, "--home", repo.home, "--log", log, "--caches", CACHES]
         return subprocess.run([*rig, *files, *options], env={"PATH": CLIENT_PATH}, capture_output=True, text=True)
 
     return run

@@ -1,8 +1,15 @@
 """The five real clients, with their default settings, against a scripted model."""
 
+import shutil
+
 import pytest
 
 CLIENTS = ["claude", "codex", "gemini", "copilot", "opencode"]
+HOOK_FILES = {
+    "gemini": ".gemini/settings.json",
+    "copilot": ".github/hooks/waypost.json",
+    "opencode": ".opencode/plugins/waypost.js",
+}
 REQUEST = "Add 20% tax to the cart total"
 WORK = [
     {"read": "cart.py"},
@@ -46,8 +53,20 @@ def test_another_client_continues_after_a_kill(plain_repo, drive, first, second)
     assert plain_repo.json("journal", "stats")["by_kind"]["prompt"] == 2
 
 
+def leave_hooks_that_lead_nowhere(repo, client):
+    """As a teammate without Waypost finds them."""
+    connect(repo, client)
+    shutil.rmtree(repo.root / ".waypost")
+    hooks = repo.read(HOOK_FILES[client])
+    repo.write(HOOK_FILES[client], hooks.replace('"waypost hook', '"absent hook').replace('["waypost"]', '["absent"]'))
+    assert "absent" in repo.read(HOOK_FILES[client])
+    repo.commit("Add the hooks")
+
+
 @pytest.mark.parametrize("client", CLIENTS)
-def test_installing_waypost_after_the_crash_is_soon_enough(plain_repo, drive, client):
+def test_a_user_without_waypost_is_not_blocked_and_can_install_it_after_the_crash(plain_repo, drive, client):
+    if client in HOOK_FILES:
+        leave_hooks_that_lead_nowhere(plain_repo, client)
     plan = {"plan": [["Add the tax", "completed"], ["Fix the rounding", "in_progress"]]}
     rule = "We never round twice, because it loses cents."
     drive(
@@ -60,6 +79,9 @@ def test_installing_waypost_after_the_crash_is_soon_enough(plain_repo, drive, cl
         "--kill-delay",
         "0.7",
     )
+
+    assert (plain_repo.root / "tax.cfg").exists()
+    assert not (plain_repo.root / ".git/waypost/queue").exists()
 
     brief = plain_repo.run("resume")
 
@@ -116,6 +138,16 @@ def test_codex_in_its_sandbox_gets_the_brief_and_saves_notes(plain_repo, drive):
     assert "Tax is 20%" in plain_repo.run("review", "list")
 
 
+def overflow(client):
+    summary = [{"say": "<summary>Short.</summary>"}] if client in ("claude", "codex") else []  # the others ask aside
+    return [WORK[3] | {"tokens": 990_000}, *summary, {"shell": "sleep 1"}, {"shell": "true"}]
+
+
+def assert_has_the_brief_again(text):
+    assert "before your context was compacted" in text
+    assert "FAIL: expected 3.6" in text
+
+
 @pytest.mark.parametrize("client", CLIENTS)
 def test_each_client_can_checkpoint_through_mcp_and_is_nudged_once(plain_repo, drive, client):
     connect(plain_repo, client)
@@ -124,43 +156,28 @@ def test_each_client_can_checkpoint_through_mcp_and_is_nudged_once(plain_repo, d
         {"mcp": "waypost/checkpoint", "input": {"next": "Switch to Decimal"}},
         *[{"shell": f"sleep 0.5; echo {word}", "tokens": nearly_full} for word in ("one", "two", "three")],
     ]
+    compaction = overflow(client) if client in ("codex", "opencode") else []
 
-    sent = drive(plain_repo, client, REQUEST, steps + REPLY)
+    sent = drive(plain_repo, client, REQUEST, steps + compaction + REPLY)
 
     brief = plain_repo.run("resume")
     assert REQUEST in brief
     assert "Next: Switch to Decimal" in brief
     nudges = [row["times"] for row in plain_repo.json("tokens")["results"] if row["what"] == "nudge"]
     assert nudges == ([] if client == "gemini" else [1])  # Gemini does not report the size of its window
-    assert any("% full" in request for request in sent) == (client != "gemini")
+    assert any("% full" in request for request in sent[: len(steps) + 1]) == (client != "gemini")
+    if compaction:
+        assert_has_the_brief_again(sent[-1])
 
 
-@pytest.mark.parametrize("client", ["claude", "codex", "copilot", "opencode"])
+@pytest.mark.parametrize("client", ["claude", "copilot"])
 def test_the_brief_comes_back_after_compaction(plain_repo, drive, client):
+    """These need a session of their own, since they may begin to compact once the window is nearly full."""
     connect(plain_repo, client)
-    summary = [{"say": "<summary>Short.</summary>"}] if client in ("claude", "codex") else []  # the others ask aside
-    steps = [*WORK[:3], WORK[3] | {"tokens": 990_000}, *summary, {"shell": "sleep 1"}, {"shell": "true"}, *REPLY]
 
-    sent = drive(plain_repo, client, REQUEST, steps)
+    sent = drive(plain_repo, client, REQUEST, WORK[:3] + overflow(client) + REPLY)
 
-    assert "before your context was compacted" in sent[-1]
-    assert "FAIL: expected 3.6" in sent[-1]
-
-
-@pytest.mark.parametrize("client", ["gemini", "copilot", "opencode"])
-def test_a_teammate_without_waypost_is_not_blocked(plain_repo, drive, client):
-    connect(plain_repo, client)
-    for file in (".gemini/settings.json", ".github/hooks/waypost.json", ".opencode/plugins/waypost.js"):
-        if (plain_repo.root / file).exists():
-            renamed = (
-                plain_repo.read(file).replace('"waypost hook', '"absent hook').replace('["waypost"]', '["absent"]')
-            )
-            plain_repo.write(file, renamed)
-
-    drive(plain_repo, client, REQUEST, [{"shell": "touch worked"}, *REPLY])
-
-    assert (plain_repo.root / "worked").exists()
-    assert not (plain_repo.root / ".git/waypost/queue").exists()
+    assert_has_the_brief_again(sent[-1])
 
 
 def test_doctor_notices_that_codex_skipped_untrusted_hooks(plain_repo, drive):

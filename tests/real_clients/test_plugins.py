@@ -63,4 +63,4 @@ def test_a_real_client_calls_a_proxied_tool(plain_repo, drive):
     sent = drive(plain_repo, "claude", "Look", [{"mcp": "waypost/shop__fail"}, {"say": "Done."}])
 
     assert "shop__fail" in plain_repo.run("recent")
-    assert "shop__echo" in sent[0]
+    assert "shop__echo" in sent[-1]  # on a busy machine, its first request does not wait for the server

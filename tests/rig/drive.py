@@ -26,6 +26,7 @@ from pathlib import Path
 import scripted_model
 
 KEY = "dummy-key-for-the-mock"
+CACHES = {"COPILOT_PKG_CACHE_HOME": "copilot", "NODE_COMPILE_CACHE": "node", "KF_RULE_CACHE_DIR": "kingfisher"}
 
 
 def write(path, text):
@@ -122,6 +123,9 @@ def opencode(run, url):
     config = {"provider": {"mock": provider}, "model": "mock/mock", "share": "disabled", "autoupdate": False}
     env = {f"OPENCODE_DISABLE_{x}": "1" for x in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")}
     env["npm_config_offline"] = "true"  # or start-up waits for an install of its plugin package
+    write(run.home / "no-models.json", "{}")  # working through its own catalogue takes seconds
+    env["OPENCODE_MODELS_PATH"] = str(run.home / "no-models.json")
+    env |= {"BUN_JSC_useDFGJIT": "0", "BUN_JSC_useFTLJIT": "0"}  # a session is over before optimising could pay
     return ["run", run.prompt], {**env, "OPENCODE_CONFIG_CONTENT": json.dumps(config)}
 
 
@@ -207,6 +211,7 @@ def main():
     parser.add_argument("prompt")
     for name in ("--script", "--home", "--log"):
         parser.add_argument(name, type=lambda s: Path(s).resolve(), required=True)
+    parser.add_argument("--caches", type=Path, help="a folder for what programs unpack or compile, shared by runs")
     parser.add_argument("--kill-after", type=int, metavar="N", help="kill when the client reports step N's result")
     parser.add_argument("--kill-delay", type=float, default=0, help="seconds to leave that request unanswered first")
     parser.add_argument("--signal", default="KILL", help="KILL (default), TERM, INT or HUP")
@@ -258,11 +263,14 @@ def main():
         "SHELL": shutil.which("bash"),
         "PWD": str(run.repo / run.start_in),
         "TMPDIR": str(run.home / "tmp"),
+        **{name: str(run.caches.resolve() / folder) for name, folder in CACHES.items() if run.caches},
         **env,
         **dict(x.split("=", 1) for x in run.env),
     }
+    # Or Node would spend a second on optimising the WebAssembly of Gemini's shell parser.
+    command = [*["node", "--liftoff-only"] * (run.client == "gemini"), binary, *args, *extra]
     child = subprocess.Popen(
-        [binary, *args, *extra], cwd=run.repo / run.start_in, env=env, stdin=subprocess.DEVNULL, start_new_session=True
+        command, cwd=run.repo / run.start_in, env=env, stdin=subprocess.DEVNULL, start_new_session=True
     )
     try:
         code = child.wait(run.timeout)
