@@ -46,6 +46,8 @@ def run_command(words: list[str]) -> int:
 
         log = log_fault(Project.find("."), f"waypost {words[0]}", error)
         return _fail(words, f"this is a bug in Waypost ({type(error).__name__}). The details are in {log}", BUG)
+    finally:
+        gc.freeze()  # or the interpreter collects on its way out, which can take half a second
 
 
 def _dispatch(words: list[str]) -> int:
@@ -91,7 +93,6 @@ def _dispatch(words: list[str]) -> int:
         _write(text)
     if call.caller.client not in ("person", "script"):
         _note_context_use(name, call, result)
-    gc.freeze()  # and so the interpreter does not collect on its way out either
     return FINDINGS if result.has_findings() else 0
 
 
