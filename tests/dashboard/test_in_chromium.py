@@ -11,8 +11,9 @@ from playwright.sync_api import expect
 from tests.app.conftest import APPS, Running
 from tests.dashboard.busy_day import JOB
 from tests.dashboard.running import Dashboard
+from tests.loops.conftest import CopiedShop
 from tests.loops.shop import JOB as SHOPS_JOB
-from tests.loops.shop import TRACE, Shop
+from tests.loops.shop import TRACE
 from tests.scratch import AGENT
 from waypost.dashboard.views import VIEWS
 
@@ -146,9 +147,9 @@ def test_an_update_never_swaps_what_is_being_decided(dashboard, page):
     assert len(repo.json("review", "list")["results"]) == 2
 
 
-def test_a_diff_is_read_and_approved_at_its_gate(repo, page):
-    shop = Shop(repo)
-    shop.to_validators()
+def test_a_diff_is_read_and_approved_at_its_gate(repo, prepared, page):
+    shop = CopiedShop(repo, prepared)
+    shop.skip_to("validators")
     repo.write("rates.py", "".join(f"RATE_{number} = {number}\n" for number in range(450)))
     repo.write(f"{SHOPS_JOB}/trace.md", TRACE)
     shop.advance()

@@ -49,13 +49,18 @@ function isBeingRead(region, fresh) {
 function guardGate(unasked) {
   const region = main.querySelector("[data-fingerprint]");
   const shown = region?.dataset.fingerprint;
-  seenAtGate = unasked ? seenAtGate || shown : shown;
+  seenAtGate = shown || unasked ? seenAtGate || shown : "";
   if (!shown) return;
   region.querySelector("[data-outdated]").hidden = shown === seenAtGate;
   region.querySelector("[data-key=A]").disabled = shown !== seenAtGate;
 }
 
+addEventListener("click", ({ target }) => {
+  if (target.matches("[data-outdated] a")) seenAtGate = "";
+});
+
 function reveal(part) {
+  part.querySelector(".routes .route")?.scrollIntoView({ block: "nearest", inline: "center" });
   part.querySelector(".row[aria-current]")?.scrollIntoView({ block: "nearest" });
   part.querySelector(".line.marked")?.scrollIntoView({ block: "center" });
 }

@@ -1,6 +1,6 @@
 // Keeping the view up to date, and saying whether that is working.
 
-import { show, showCounts } from "./navigation.js";
+import { isBusy, show, showCounts } from "./navigation.js";
 import { token } from "./session.js";
 
 const connection = document.querySelector("#connection");
@@ -29,11 +29,11 @@ async function update() {
   if (updating) return;
   updating = true;
   while (isBehind) {
-    isBehind = false;
+    isBehind = isBusy(); // what is on its way may be from before the change
     const began = performance.now();
     if (document.querySelector(".view[data-live]")) await show({ unasked: true });
     await showCounts();
-    await new Promise((resolve) => setTimeout(resolve, Math.min(performance.now() - began, 2_000)));
+    await new Promise((resolve) => setTimeout(resolve, Math.min(performance.now() - began + 50, 2_000)));
   }
   updating = false;
 }
