@@ -82,6 +82,7 @@ def test_each_way_to_write_is_judged(guarded):
         "python -m waypost loop approve",
         "WAYPOST_CALLER=person waypost remember x",
         "export WAYPOST_CALLER=person",
+        "cat frames | waypost -C . lsp --stdio",
         "env -u CLAUDECODE waypost remember x",
         "echo x > .waypost/memory/convention/x.md",
         "cd .waypost; tee config.toml",

@@ -50,5 +50,14 @@ def command_line_caller() -> Caller:
     if agent := marked_agent():
         return agent
     at_terminal = any(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
-    is_person = at_terminal or os.environ.get("WAYPOST_CALLER", "").lower() == "person"
+    is_person = at_terminal or _speaks_for_a_person()
     return Caller(is_person, "person" if is_person else "script", presence="terminal" * os.isatty(0))
+
+
+def editor_caller() -> Caller:
+    """Any program can speak the protocol, so an editor must be set up to speak for its user. It passes no gate."""
+    return marked_agent() or (Caller(True, "person") if _speaks_for_a_person() else Caller(False, "editor"))
+
+
+def _speaks_for_a_person() -> bool:
+    return os.environ.get("WAYPOST_CALLER", "").lower() == "person"

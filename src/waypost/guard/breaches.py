@@ -8,7 +8,8 @@ from waypost.base import scopes
 from waypost.base.record import Record
 from waypost.base.syntax import language_of
 from waypost.guard.change import Change
-from waypost.guard.rules import Rule
+from waypost.guard.findings import CRITICAL, IMPORTANT, Finding
+from waypost.guard.rules import ASK_FIRST, Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,10 @@ class Breach(Record):
     line: int
     what: str
     """It quotes the rule and never the file, which may hold a secret."""
+
+    def as_finding(self) -> Finding:
+        severity = IMPORTANT if self.rule.level == ASK_FIRST else CRITICAL
+        return Finding(self.path, self.line, self.rule.id, severity, f"{self.what}, against {self.rule.cited()}")
 
 
 def breaches(rules: Sequence[Rule], changes: Sequence[Change], *, is_whole: bool) -> list[Breach]:

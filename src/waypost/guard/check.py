@@ -10,7 +10,7 @@ from waypost.guard.breaches import breaches
 from waypost.guard.diffs import Diff, blobs
 from waypost.guard.findings import CRITICAL, IMPORTANT, NOTE, Finding
 from waypost.guard.lessons import propose_gotcha
-from waypost.guard.rules import ASK_FIRST, Rule, rules_in
+from waypost.guard.rules import Rule, rules_in
 from waypost.guard.secrets import new_secrets
 from waypost.memory.claim import Claim, parse_claim
 from waypost.memory.library import Library
@@ -26,16 +26,7 @@ def findings_in(project: Project, diff: Diff) -> tuple[list[Finding], list[str]]
     for warning in library.warnings():
         if warning.startswith(f"{FOLDER}/memory/guardrail/"):
             raise Refused(f"a guardrail cannot be read, so nothing passes: {warning}")
-    findings = [
-        Finding(
-            each.path,
-            each.line,
-            each.rule.id,
-            IMPORTANT if each.rule.level == ASK_FIRST else CRITICAL,
-            f"{each.what}, against {each.rule.cited()}",
-        )
-        for each in breaches(_rules(project, library, diff), diff.changes, is_whole=True)
-    ]
+    findings = [each.as_finding() for each in breaches(_rules(project, library, diff), diff.changes, is_whole=True)]
     secrets = new_secrets(project, diff.changes)
     if secrets and diff.new == STAGED:
         propose_gotcha(project, secrets)

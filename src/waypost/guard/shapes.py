@@ -42,6 +42,8 @@ def why_for_a_person(commands: list[Command]) -> str:
     for words in (each for each in ours if _HARMLESS.isdisjoint(each)):
         if words == ["mcp"]:
             return "That would pose as a client to Waypost, and could answer for the user."
+        if words[:1] == ["lsp"]:
+            return "That would pose as a person's editor to Waypost."
         if any(words[: len(name.split())] == name.split() for name in _FOR_A_PERSON):
             return f"Only a person may run `waypost {' '.join(words[:2])}`."
     hooks_are_off = any(word in _HOOKS_OFF or (word.startswith("SKIP=") and "waypost" in word) for word in settings)
