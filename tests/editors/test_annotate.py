@@ -74,6 +74,13 @@ def test_an_ignored_file_breaks_no_guardrail(repo, do, no_eval):
     assert lines_broken(do("annotate", path="src/out.py", text="eval(a)\n")) == [1]
 
 
+def test_a_commit_message_and_a_utf16_file_break_no_guardrail(repo, do, no_eval):
+    repo.write("wide.py", "eval(a)\n".encode("utf-16"))
+    repo.commit("Add it")
+    assert lines_broken(do("annotate", path="wide.py", text="eval(a)\n")) == []
+    assert lines_broken(do("annotate", path=".git/COMMIT_EDITMSG", text="Drop eval(a)\n")) == []
+
+
 def test_a_protected_file_is_marked_once_it_is_changed(repo, do):
     do("remember", text="Leave the cart alone", path="cart.py", protect=True, level="ask-first")
     assert do("annotate", path="cart.py", text=repo.read("cart.py")).violations == []

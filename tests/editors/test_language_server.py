@@ -110,7 +110,7 @@ def test_changed_memory_files_show_without_a_word_from_the_editor(repo, editor):
     editor.lens_refreshes.clear()
     repo.write(".waypost/memory/gotcha/cents.md", "---\npaths: [cart.py]\n---\nPrices are in cents\n")
     assert editor.until(buffer.lenses)[0].title == "This file · gotcha: Prices are in cents"
-    assert editor.lens_refreshes
+    editor.until(lambda: editor.lens_refreshes)
     repo.replace(".waypost/memory/gotcha/cents.md", "cents", "pence")
     editor.until(lambda: "pence" in buffer.hover(0))
 
@@ -122,6 +122,7 @@ def test_broken_settings_are_named_once(repo, editor):
         buffer.replace(old, new)
         assert buffer.lenses() == {}
     assert ["colour" in each for each in editor.messages] == [True]
+    assert "colour" in editor.execute(types.Command("", "waypost.remember", arguments=[buffer.uri, "A claim"]))
 
 
 def test_files_outside_the_workspace_or_outside_waypost_are_left_alone(repo, retries, editor, tmp_path):

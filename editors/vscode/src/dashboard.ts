@@ -3,7 +3,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { basename } from "node:path";
 import { createInterface } from "node:readline";
-import { env, Uri, window } from "vscode";
+import { env, UIKind, Uri, window } from "vscode";
 import { asTheUser, program } from "./cli";
 import type { Project } from "./projects";
 
@@ -16,7 +16,9 @@ export class Dashboards {
     const choice = choices.length > 1 ? await window.showQuickPick(choices, { title: "Which project?" }) : choices[0];
     if (!choice) return;
     const root = choice.description;
-    await env.openExternal(Uri.parse(await (this.running.get(root)?.address ?? this.start(root))));
+    const address = await (this.running.get(root)?.address ?? this.start(root));
+    // An editor in a browser would open it through a proxy, and the dashboard answers only at its own address.
+    await (env.uiKind === UIKind.Web ? offerToCopy(address) : env.openExternal(Uri.parse(address)));
   }
 
   dispose(): void {
@@ -41,4 +43,9 @@ export class Dashboards {
     this.running.set(root, { server, address });
     return address;
   }
+}
+
+async function offerToCopy(address: string): Promise<void> {
+  const news = `The dashboard is at port ${new URL(address).port} of the workspace's machine.`;
+  if (await window.showInformationMessage(news, "Copy Its Address")) await env.clipboard.writeText(address);
 }

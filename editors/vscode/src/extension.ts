@@ -34,6 +34,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     ...showStatus(projects, queue),
     ...Object.entries(actions).map(([name, act]) => commands.registerCommand(name, (row) => act(row).catch(complain))),
     projects.onDidChange(() => client && setState(projects.all.length ? "ready" : "unused")),
+    window.onDidChangeWindowState(({ active }) => active && projects.load()), // agents edit closed files too
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("waypost") && connect(projects)),
   );
   await connect(projects);

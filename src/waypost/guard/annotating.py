@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE
-from waypost.base.project import Project
+from waypost.base.project import FOLDER, Project
 from waypost.base.result import Result
-from waypost.code.sources import LARGEST_FILE, as_source, read_source
+from waypost.code.sources import BINARY, LARGEST_FILE, as_source, read_source
 from waypost.guard.breaches import breaches
 from waypost.guard.change import Change
 from waypost.guard.diffs import blobs, diff_of
@@ -42,10 +42,13 @@ def annotated(project: Project, path: str, text: str | None, limit: int) -> Anno
     """`text` stands in for what the file holds."""
     if len(text or "") > LARGEST_FILE:
         raise Refused(f"{path} is over {LARGEST_FILE // MEGABYTE} MB, so Waypost does not look into it.")
-    saved = read_source(project.root, path, with_secrets=True).text
-    current = saved if text is None else as_source(path, text.encode()).text
-    unsaved = None if _reads_the_same(saved, current) else current
     library = Library(project)
+    if path.partition("/")[0] in (".git", FOLDER):
+        return Annotated(path, warnings=library.warnings())
+    source = read_source(project.root, path, with_secrets=True)
+    saved = source.text
+    current = saved if text is None or source.skipped == BINARY else as_source(path, text.encode()).text
+    unsaved = None if _reads_the_same(saved, current) else current
     memories, omitted = placed_in(library, path, unsaved, limit)
     violations = _violations(project, path, saved, saved if unsaved is None else unsaved)
     return Annotated(path, memories, violations, omitted, unsaved is not None, library.warnings())
@@ -68,7 +71,7 @@ def _violations(project: Project, path: str, saved: str, text: str) -> list[Find
     if found and project.git_dir:  # the whole diff costs more, but knows what was only moved
         if Tree(project).ignores(path):
             return []
-        changes = {each.path: each for each in diff_of(project, "", uncommitted=True).changes}
+        changes = {each.path: each for each in diff_of(project, "", uncommitted=True, tracked_only=True).changes}
         change = changes.setdefault(path, change)
         change.after = text
         found = breaches(rules, list(changes.values()), is_whole=False)

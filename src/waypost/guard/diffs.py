@@ -25,7 +25,9 @@ class Diff(Record):
     """Files too large to look into."""
 
 
-def diff_of(project: Project, base: str, *, uncommitted: bool, with_merged: bool = False) -> Diff:
+def diff_of(
+    project: Project, base: str, *, uncommitted: bool, with_merged: bool = False, tracked_only: bool = False
+) -> Diff:
     """By default what is staged. With a base, what the branch has committed. `uncommitted` takes the working tree."""
     if not project.git_dir:
         raise Refused("this needs git, and the project is not in a repository.")
@@ -46,7 +48,8 @@ def diff_of(project: Project, base: str, *, uncommitted: bool, with_merged: bool
             Change(path, None if before is None else texts.get(before, ""), text, old_path * (old_path != path))
         )
         unread += [path] * bool(after and not uncommitted and after not in texts)
-    untracked = git(project, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1] if uncommitted else []
+    listing = ("ls-files", "-z", "--others", "--exclude-standard")
+    untracked = git(project, *listing).split("\0")[:-1] if uncommitted and not tracked_only else []
     return Diff(changes + [Change(path, None, _on_disk(project, path)) for path in untracked], old, new, unread)
 
 

@@ -44,10 +44,8 @@ class Commands:
             self._desk.tell(f"{choices[title].render()}\nIt is kept in {choices[title].file}")
 
     async def _change(self, uri: str, operation: str, arguments_for: Callable[[str], dict[str, Any]]) -> None:
-        self._desk.outdate()  # the file may have been saved a moment ago
         try:
-            if not (page := await self._desk.page_of(uri)):
-                raise Refused("this file is not in a project that uses Waypost. Run `waypost init` at its root.")
+            page = await self._desk.fresh_page_of(uri)
             if page.notes.unsaved:
                 raise Refused(f"save {page.notes.path} first, since a memory is anchored to the saved code.")
             arguments = arguments_for(page.notes.path)

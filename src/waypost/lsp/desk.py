@@ -19,6 +19,7 @@ from waypost.base.errors import Refused
 from waypost.base.faults import log_fault
 from waypost.base.project import Project
 from waypost.base.result import Result
+from waypost.code.sources import LARGEST_FILE
 from waypost.guard.annotating import Annotated
 from waypost.lsp.page import Page
 from waypost.lsp.projects import is_within, project_at
@@ -54,6 +55,15 @@ class Desk:
     async def page_of(self, uri: str) -> Page | None:
         """For the latest text. Those who ask meanwhile share one making, even if the first gives up."""
         return await asyncio.shield(self._current(uri, self.files[uri])) if uri in self.files else None
+
+    async def fresh_page_of(self, uri: str) -> Page:
+        """For a command, which must not rest on an old look at the disk, and must say why it cannot go on."""
+        page = (
+            await self.work(partial(self._made, uri, self.files[uri].text, self.folders)) if uri in self.files else None
+        )
+        if not page:
+            raise Refused("this needs an open file of up to 4 MB, in a workspace folder where `waypost init` was run.")
+        return page
 
     def outdate(self) -> None:
         self._round += 1
@@ -103,7 +113,7 @@ class Desk:
     def _made(self, uri: str, text: str, folders: list[str]) -> Page | None:
         path = to_fs_path(uri)
         # Git obeys a repository's own settings, so it is not run in one that the user did not open.
-        if not path or (folders and not is_within(path, folders)):
+        if not path or len(text) > LARGEST_FILE or (folders and not is_within(path, folders)):
             return None
         if not (project := project_at(os.path.dirname(os.path.realpath(path)))):
             return None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from lsprotocol import types
 
 from waypost.base.budget import one_line
@@ -54,7 +56,7 @@ def diagnostics_of(page: Page) -> list[types.Diagnostic]:
         for each in page.notes.violations
     ]
     found += [
-        ((each.lines or [1])[0], warning, each.memory.id, _doubt(each.memory))
+        ((each.lines or [1])[0], warning, each.memory.id, _doubt(page, each.memory))
         for each in page.notes.memories
         if each.in_doubt
     ]
@@ -64,24 +66,20 @@ def diagnostics_of(page: Page) -> list[types.Diagnostic]:
     ]
 
 
-def headline(memory: Memory, width: int = _WIDTH_OF_A_LENS) -> str:
-    """A doubt stands before the claim, so that it cannot be read without it."""
-    doubt = f", {memory.status}" * _is_doubtful(memory)
-    return f"{f'{memory.kind} {memory.level}'.strip()}{doubt}: {one_line(memory.text, width)}"
+def headline(memory: Memory) -> str:
+    """A doubt stands before the claim, so that it cannot be read without it. A broken guardrail still stands."""
+    doubt = f", {memory.status}" * (memory.status in DOUBTFUL and memory.kind != "guardrail")
+    return f"{f'{memory.kind} {memory.level}'.strip()}{doubt}: {one_line(memory.text, _WIDTH_OF_A_LENS)}"
 
 
 def _ids(page: Page, placed: list[Placed]) -> list[str]:
     return [page.uri, *(each.memory.id for each in placed)]
 
 
-def _is_doubtful(memory: Memory) -> bool:
-    """A guardrail that some code breaks still stands."""
-    return memory.status in DOUBTFUL and memory.kind != "guardrail"
-
-
-def _doubt(memory: Memory) -> str:
+def _doubt(page: Page, memory: Memory) -> str:
+    reason = re.sub(rf" at {re.escape(page.notes.path)}:\d+$", " here", memory.reason)
     verdict = "is stale" if memory.status == STALE else "may no longer hold"
-    return f'Memory "{one_line(memory.text, 300)}" {verdict}: {memory.reason}'
+    return f'Memory "{one_line(memory.text, 300)}" {verdict}: {reason}'
 
 
 def _card(memory: Memory) -> str:

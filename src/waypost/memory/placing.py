@@ -15,12 +15,13 @@ from waypost.code.sources import UNSETTLED
 from waypost.memory.anchors.anchor import Anchor
 from waypost.memory.anchors.locating import likeness, locate, recalled
 from waypost.memory.anchors.statements import Statement
+from waypost.memory.anchors.wording import Wording
 from waypost.memory.claim import Claim
 from waypost.memory.judge import Judge
 from waypost.memory.library import IN_ROWS, Library
 from waypost.memory.shown import Memory
 from waypost.memory.tree import Tree
-from waypost.memory.verdict import DOUBTFUL
+from waypost.memory.verdict import DOUBTFUL, Verdict
 
 _RECOGNISABLE = 0.45
 _AT_A_TIME = 50
@@ -43,15 +44,28 @@ class _EditedTree(Tree):
             self._texts[path], self._versions[path] = text, UNSETTLED
 
 
-class _ForgetfulJudge(Judge):
+class _JudgeOfEdits(Judge):
+    def __init__(self, library: Library, path: str, text: str) -> None:
+        super().__init__(library.cache, _EditedTree(library.project, path, text))
+        self._of_saved = library.judge
+        self._given: dict[str, Verdict] = {}
+
+    def verdict(self, claim: Claim) -> Verdict:
+        """A guardrail's would search all its files at every key, and new violations are found apart."""
+        if claim.id not in self._given:
+            judge = self._of_saved if claim.kind == "guardrail" else super()
+            self._given[claim.id] = judge.verdict(claim)
+        return self._given[claim.id]
+
     def save(self) -> None:
         """Nobody else sees unsaved text, so a verdict on it is not kept."""
+        self._of_saved.save()
 
 
 def placed_in(library: Library, path: str, unsaved: str | None, limit: int) -> tuple[list[Placed], int]:
     """All that name the file, and `limit` of those for its folders and globs. Then how many more there are."""
     if unsaved is not None:
-        library.judge = _ForgetfulJudge(library.cache, _EditedTree(library.project, path, unsaved))
+        library.judge = _JudgeOfEdits(library, path, unsaved)
     own = {row for (row,) in db.rows(library.cache, "SELECT row FROM scopes WHERE is_glob = 0 AND scope = ?", path)}
     rows = _standing(library, library.rows_covering([path]))
     wider = [row for row in rows if row not in own]
@@ -90,19 +104,21 @@ def _placed(judge: Judge, claim: Claim, memory: Memory, path: str) -> Placed | N
     is_doubtful = memory.status in DOUBTFUL and claim.kind != "guardrail"
     blamed = re.search(rf" at {re.escape(path)}:(\d+)$", memory.reason) if is_doubtful else None
     lines = [int(blamed[1])] if blamed else []
-    lines += [line for anchor in here for line in _lines_of(judge.tree, anchor, path)]
+    lines += [line for anchor in here for line in _lines_of(judge.tree, anchor, claim, path)]
     for pattern in (each["present"] for each in claim.evidence if "present" in each):
         lines += [line for line, _ in lines_matching(pattern, path, judge.tree.text(path) or "")]
     return Placed(memory, list(dict.fromkeys(lines)), is_doubtful and bool(blamed or here or path in memory.paths))
 
 
-def _lines_of(tree: Tree, anchor: Anchor, path: str) -> list[int]:
+def _lines_of(tree: Tree, anchor: Anchor, claim: Claim, path: str) -> list[int]:
+    """First the statement that has most of the claim's words."""
     place = locate(tree, anchor)
     if not place or place[0].path != path:
         return []
     held = place[0].holders[place[1]]
     found = (_counterpart(old, held) for old in recalled(anchor.says or anchor.given))
-    return [each.line for each in found if each] or [held[0].line]
+    terms = Wording(claim.text).terms.keys()
+    return [each.line for each in sorted(filter(None, found), key=lambda each: -len(terms & each.terms)) or held[:1]]
 
 
 def _counterpart(old: Statement, held: list[Statement]) -> Statement | None:
