@@ -134,19 +134,17 @@ def test_files_outside_the_workspace_or_outside_waypost_are_left_alone(repo, ret
 
 
 def test_the_server_reads_on_while_a_page_is_being_made(repo, retries, editor):
-    buffer = editor.open(repo.root / "cart.py")
-    buffer.lenses()
-    ignores = repo.root / ".git/info/exclude"
-    ignores.unlink()
-    os.mkfifo(ignores)  # git waits at it, as it would on a slow disk
+    gate = repo.root / ".git/gate"
+    os.mkfifo(gate)
+    repo.git("config", "core.fsmonitor", "cat .git/gate; false")  # git waits there, as it would on a slow disk
     slow = editor.open(repo.root / "upload.py")
-    with ignores.open("w"):
+    with gate.open("w"):
         for count in range(3, 200):
             slow.replace(f"range({count})", f"range({count + 1})")
         editor.open(repo.write("other.py", "")).close()
         editor.until(lambda: (repo.root / "other.py").as_uri() in editor.diagnostics)
         assert slow.uri not in editor.diagnostics
-        ignores.unlink()
+        gate.unlink()
     assert "range(200)" in slow.hover(5)
 
 

@@ -53,8 +53,8 @@ class _JudgeOfEdits(Judge):
     def verdict(self, claim: Claim) -> Verdict:
         """A guardrail's would search all its files at every key, and new violations are found apart."""
         if claim.id not in self._given:
-            judge = self._of_saved if claim.kind == "guardrail" else super()
-            self._given[claim.id] = judge.verdict(claim)
+            judge = self._of_saved.verdict if claim.kind == "guardrail" else super().verdict
+            self._given[claim.id] = judge(claim)
         return self._given[claim.id]
 
     def save(self) -> None:
