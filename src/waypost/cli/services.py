@@ -6,7 +6,7 @@ from waypost.base.result import Result
 from waypost.operations.spec import Operation
 from waypost.operations.table import declared_at, load
 
-SERVICES: dict[str, str] = {}
+SERVICES: dict[str, str] = {"lsp": "editor.lsp"}
 
 
 class Stopped(Result):

@@ -54,6 +54,7 @@ AREAS = {
         "check": "guard.check",
         "critique": "guard.critique",
         "impact": "guard.impact",
+        "annotate": "annotating.annotate",
         "allow": "guard.allow",
         "guard": "scan.guard",
     },
