@@ -8,6 +8,7 @@ from waypost.operations.table import declared_at, load
 
 SERVICES: dict[str, str] = {
     "ui": "dashboard.ui",
+    "lsp": "editor.lsp",
 }
 
 
