@@ -26,5 +26,5 @@ def listen(port: int, host: str = LOOPBACK) -> socket.socket:
 
 
 def web_server(app: ASGIApp, **settings: Any) -> uvicorn.Server:
-    usual = {"log_level": "error", "ws": "none", "proxy_headers": False, "timeout_graceful_shutdown": 1}
+    usual: dict[str, Any] = {"log_level": "error", "ws": "none", "proxy_headers": False, "timeout_graceful_shutdown": 1}
     return uvicorn.Server(uvicorn.Config(app, **usual | settings))

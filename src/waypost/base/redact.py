@@ -21,6 +21,7 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("xox", "xapp-"), r"\b((?:xox[a-z]|xapp)-[\w-]{10,})"),
     (("aiza", "ya29.", "gocspx-"), r"\b((?:AIza|ya29\.|GOCSPX-)[\w.-]{20,})"),
     (("npm_", "hf_", "gsk_", "shpat_", "_v1_", "lin_api"), r"\b((?:npm|hf|gsk|shpat|do._v1|lin_api)_[A-Za-z\d]{30,})"),
+    (("wpk_",), r"(wpk_[\da-f]{64})"),
     (("sg.",), r"\b(SG\.[\w-]{16,}\.[\w-]{16,})"),
     (("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
     (("hooks.slack.com", "/api/webhooks/"), r"(?:hooks\.slack\.com/\w+/|/api/webhooks/)([\w/-]{16,})"),

@@ -25,11 +25,13 @@ Patience = Callable[[httpx2.Response], float | None]
 class Service:
     """Its headers hold a key, so no request goes to another origin, whatever a redirect or a link says."""
 
-    def __init__(self, name: str, base: str, headers: dict[str, str], patience: Patience, *, timeout: float) -> None:
+    def __init__(
+        self, name: str, base: str, headers: dict[str, str], patience: Patience, *, timeout: float, **options: Any
+    ) -> None:
         self.name, self._patience = name, patience
         try:
             self._client = httpx2.Client(
-                base_url=base, headers=headers | {"User-Agent": f"waypost/{__version__}"}, timeout=timeout
+                base_url=base, headers=headers | {"User-Agent": f"waypost/{__version__}"}, timeout=timeout, **options
             )
         except (httpx2.InvalidURL, ValueError):
             raise Refused(f"the address or the key for {name} cannot be used. Check them.") from None
