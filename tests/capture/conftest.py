@@ -1,38 +1,6 @@
-import json
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
-
 import pytest
 
-
-class Mock:
-    """A service on loopback. `answer` takes a request's path and body, and gives a reply's body, status and headers."""
-
-    def __init__(self):
-        self.requests, self.answer = [], None
-        mock = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_GET(self):
-                body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
-                mock.requests.append((self.path, self.headers, body))
-                if (answer := mock.answer(self.path, body)) is None:
-                    return  # the connection drops
-                reply, status, headers = answer if isinstance(answer, tuple) else (answer, 200, {})
-                self.send_response(status)
-                for each in headers.items():
-                    self.send_header(*each)
-                self.end_headers()
-                self.wfile.write(json.dumps(reply).encode())
-
-            do_POST = do_GET
-
-            def log_message(self, *_):
-                pass
-
-        self.server = HTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-        Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
+from tests.mock_service import Mock
 
 
 @pytest.fixture
@@ -40,8 +8,7 @@ def new_mock():
     mocks = []
     yield lambda: mocks.append(Mock()) or mocks[-1]
     for each in mocks:
-        each.server.shutdown()
-        each.server.server_close()
+        each.stop()
 
 
 @pytest.fixture

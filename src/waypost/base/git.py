@@ -11,7 +11,7 @@ from waypost.base.project import FOLDER, Project
 from waypost.base.record import Record
 
 _TIMEOUT = 60
-_NEVER_SILENT = ("status", "ls-files", "diff", "worktree")
+_NEVER_SILENT = ("status", "ls-files", "diff", "worktree", "switch")
 """Silence would read as "no files", or as success."""
 _STATUS_WORDS = {"?": "new", "A": "new", "D": "deleted"}
 

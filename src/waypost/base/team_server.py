@@ -50,8 +50,14 @@ class TeamServer:
     def get(self, path: str, **query: object) -> dict[str, Any]:
         return self._answer(self._service.ask(f"{path}?{urlencode(query)}" if query else path))
 
-    def post(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-        return self._answer(self._service.ask(path, body or {}))
+    def post(self, path: str, body: dict[str, Any] | None = None, *, once: bool = False) -> dict[str, Any]:
+        return self._answer(self._service.ask(path, body or {}, once=once))
+
+    def hurry(self) -> None:
+        self._service.hurry()
+
+    def close(self) -> None:
+        self._service.close()
 
     def _answer(self, reply: httpx2.Response) -> dict[str, Any]:
         if not reply.is_success and (error := as_object(reply.text).get("error")):

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import quote, urlsplit
-
-import httpx2
+from urllib.parse import quote
 
 from waypost.base.errors import Refused
-from waypost.base.git import git
+from waypost.base.hosting import GITHUB_HEADERS, github_api, patience_of_github, patience_of_gitlab, remote_of
 from waypost.base.jsonlines import dig, text_at
 from waypost.base.project import Project
 from waypost.base.record import Record
-from waypost.base.web import LONGEST_PAUSE, Service, seconds_to_wait
+from waypost.base.web import Service
 
 _MOST_PAGES = 100
 
@@ -114,39 +111,26 @@ class GitLab(Forge):
 
 def forge_of(project: Project, remote: str) -> Forge:
     """A token goes only to the host that it is for, so a changed remote cannot send it elsewhere."""
-    remotes = git(project, "remote").split()
-    remote = remote or next((each for each in ("upstream", "origin", *remotes) if each in remotes), "origin")
-    if remote not in remotes:
+    remote, origin, repository = remote_of(project, remote)
+    if not origin:
         raise Refused(f"there is no git remote {remote[:80]!r}, so there are no pull requests to read.")
-    origin, repository = _parsed(git(project, "remote", "get-url", "--", remote).strip())
     host = origin.partition("://")[2]
     if host == "github.com" or _is_named(origin, "GH_HOST"):
-        base, variables = ("https://api.github.com", ("GITHUB_TOKEN", "GH_TOKEN"))
+        variables = ("GITHUB_TOKEN", "GH_TOKEN")
         if host != "github.com":
-            base, variables = f"{origin}/api/v3", ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
-        headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"} | _bearer(*variables)
-        return GitHub(Service(host, base, headers, _patience_of_github, timeout=30), quote(repository), variables[0])
+            variables = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+        headers = GITHUB_HEADERS | _bearer(*variables)
+        service = Service(host, github_api(origin), headers, patience_of_github, timeout=30)
+        return GitHub(service, quote(repository), variables[0])
     if host == "gitlab.com" or _is_named(origin, "GITLAB_HOST"):
         is_its_token = _is_named(origin, "GITLAB_HOST") or not os.environ.get("GITLAB_HOST")
         base = "https://gitlab.com" if host == "gitlab.com" else origin
         service = Service(
-            host, f"{base}/api/v4", _bearer("GITLAB_TOKEN") if is_its_token else {}, _patience_of_gitlab, timeout=30
+            host, f"{base}/api/v4", _bearer("GITLAB_TOKEN") if is_its_token else {}, patience_of_gitlab, timeout=30
         )
         return GitLab(service, repository, "GITLAB_TOKEN")
     advice = "If it is GitHub Enterprise or GitLab, set GH_HOST or GITLAB_HOST to it."
     raise Refused(f"the remote {remote} is on {host or 'this machine'}. {advice}")
-
-
-def _parsed(url: str) -> tuple[str, str]:
-    """The web origin and the repository's path. A password in the URL is left behind."""
-    short = re.fullmatch(r"(?:[^@/]+@)?([^:/]+):(?!//)(.*)", url)
-    try:
-        parts = urlsplit(f"ssh://{short[1]}/{short[2]}" if short else url)
-    except ValueError:
-        raise Refused("the remote's URL cannot be read.") from None
-    is_web = parts.scheme in ("http", "https")
-    origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if is_web else f"https://{parts.hostname or ''}"
-    return origin.lower(), parts.path.strip("/").removesuffix(".git")
 
 
 def _is_named(origin: str, variable: str) -> bool:
@@ -158,24 +142,3 @@ def _is_named(origin: str, variable: str) -> bool:
 def _bearer(*variables: str) -> dict[str, str]:
     token = next(filter(None, (os.environ.get(each, "").strip() for each in variables)), "")
     return {"Authorization": f"Bearer {token}"} if token else {}
-
-
-def _patience_of_github(reply: httpx2.Response) -> float | None:
-    if reply.status_code not in (403, 429):
-        return 0 if reply.is_server_error else None
-    if (seconds := seconds_to_wait(reply)) is not None:
-        return seconds
-    if reply.headers.get("x-ratelimit-remaining") == "0":
-        return _until(reply.headers.get("x-ratelimit-reset", ""))
-    return LONGEST_PAUSE if reply.status_code == 429 or "rate limit" in reply.text.lower() else None
-
-
-def _patience_of_gitlab(reply: httpx2.Response) -> float | None:
-    if reply.status_code != 429:
-        return 0 if reply.is_server_error else None
-    seconds = seconds_to_wait(reply)
-    return _until(reply.headers.get("ratelimit-reset", "")) if seconds is None else seconds
-
-
-def _until(epoch_seconds: str) -> float:
-    return max(int(epoch_seconds[:12]) - time.time() + 1, 0) if epoch_seconds.isdecimal() else LONGEST_PAUSE
