@@ -15,9 +15,19 @@ from waypost.base.project import Project
 # Hook -> the arguments of the command, and what to do about its status.
 _VERIFY = ("verify --quiet", "|| true")
 # A bug of ours, which is status 3, does not stop a commit.
-_CHECK = ("check --format quiet", "|| [ $? -eq 3 ] || exit 1")
-HOOKS = {"pre-commit": _CHECK, "post-merge": _VERIFY, "post-checkout": _VERIFY, "post-rewrite": _VERIFY}
-_OPTIONAL = {"post-commit": ("mine commits --last 1", ">/dev/null 2>&1 &")}
+_STOP_ON_FAILURE = "|| [ $? -eq 3 ] || exit 1"
+HOOKS = {
+    "pre-commit": ("check --format quiet", _STOP_ON_FAILURE),
+    "post-merge": _VERIFY,
+    "post-checkout": _VERIFY,
+    "post-rewrite": _VERIFY,
+    "pre-push": ("branch check --quiet --pushed -", _STOP_ON_FAILURE),
+}
+_IN_THE_BACKGROUND = ">/dev/null 2>&1 &"
+_OPTIONAL = {"post-commit": ("mine commits --last 1", _IN_THE_BACKGROUND)}
+# A look at the settings spares a project without tickets the start of a program.
+_HAS_A_RULE = """grep -qsiE '^[^#]*rule.*=.*(warn|block)' .waypost/config.toml"""
+_HAS_A_TRACKER = """grep -qsiE '^[^#]*tracker.*=.*[a-z]' .waypost/config.toml"""
 _SHEBANG = "#!/bin/sh\n"
 _ASIDE = ".before-waypost"
 _CHAIN = f'exec "$0{_ASIDE}" "$@"\n'
@@ -53,11 +63,24 @@ def _folder(project: Project) -> str:
 def _block(name: str, launch: list[str]) -> Block:
     arguments, ending = (HOOKS | _OPTIONAL)[name]
     is_there = f"[ -d .waypost ] && command -v {shlex.quote(''.join(launch[:1]))} >/dev/null 2>&1"
-    return Block(
-        name,
-        "",
-        f"if {is_there}; then {shlex.join(launch)} {arguments} </dev/null {ending}{';' * (ending[-1] != '&')} fi",
-    )
+    waypost = shlex.join(launch)
+
+    def line(condition: str, arguments: str, ending: str) -> str:
+        return f"if {condition}; then {waypost} {arguments} </dev/null {ending}{';' * (ending[-1] != '&')} fi"
+
+    if name == "pre-push":  # git lists the refs on standard input, which is put back for the rest of the hook
+        lines = [
+            f'if {is_there} && {_HAS_A_RULE} && waypost_refs=$(cat) && [ -n "$waypost_refs" ]; then',
+            f"""printf '%s\\n' "$waypost_refs" | {waypost} {arguments} {ending}""",
+            *("exec <<WAYPOST_REFS", "$waypost_refs", "WAYPOST_REFS", "fi"),
+        ]
+    else:
+        lines = [line(is_there, arguments, ending)]
+    if name == "post-checkout":
+        is_a_branch = f'[ "${{3-}}" = 1 ] && {is_there}'
+        lines.append(line(f"{is_a_branch} && {_HAS_A_RULE}", "branch check --quiet", "|| true"))
+        lines.append(line(f"{is_a_branch} && {_HAS_A_TRACKER}", "ticket status", _IN_THE_BACKGROUND))
+    return Block(name, "", "\n".join(lines))
 
 
 def _add(path: str, block: Block, dry_run: bool) -> str:

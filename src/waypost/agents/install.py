@@ -113,6 +113,16 @@ def mine_after_commits(project: Project, caller: Caller, switch: str) -> Report:
     return Report([FileChange(*each) for each in git_hooks.connect(project, launch, dry_run=False, only="post-commit")])
 
 
+def set_naming_rule(project: Project, level: str) -> Report:
+    level = level.strip().lower()
+    is_new = config.load(project)["branch.rule"] != level
+    config.save(project, {"branch.rule": level})
+    changes = [(config.PATH, "updated" if is_new else "unchanged", f"branch.rule is {level}")]
+    for hook in ("post-checkout", "pre-push") if level != "off" else ():
+        changes += git_hooks.connect(project, _launcher_of(project), dry_run=False, only=hook)
+    return Report([FileChange(*each) for each in changes])
+
+
 def _all_parts(project: Project, clients: list[Client], *, user: bool) -> list[Part]:
     """Wherever they may have gone: which rule file wins can have changed since."""
     parts = [part for client in clients for part in _parts_in_place(project, client, user=user)]

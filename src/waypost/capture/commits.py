@@ -16,9 +16,15 @@ from waypost.capture.funnel import Mined
 from waypost.capture.ledger import Ledger
 from waypost.capture.messages import Commit, failed_approach, lesson_of
 from waypost.capture.quirks import Quirks
+from waypost.capture.ticket_context import lesson_in, tickets_of, with_ticket
 from waypost.code.roles import COPY, DOCS, HISTORY, SOURCE, role_of
 from waypost.code.sources import read_source
 from waypost.code.visible import visible_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from waypost.tickets.desk import Desk
+    from waypost.tickets.ticket import Ticket
 
 MINER = "commits"
 _BATCH = 1_000
@@ -38,7 +44,9 @@ _SHOW = (
 )
 
 
-def read_commits(ledger: Ledger, last: int, progress: Callable[[int, int], None]) -> tuple[Mined, list[str]]:
+def read_commits(
+    ledger: Ledger, last: int, progress: Callable[[int, int], None], desk: Desk | None = None
+) -> tuple[Mined, list[str]]:
     """It also gives the commits that it looked at."""
     project, mined = ledger.project, Mined([])
     if not head(project):
@@ -51,13 +59,14 @@ def read_commits(ledger: Ledger, last: int, progress: Callable[[int, int], None]
     history = _History(project, wanted if len(wanted) <= _SHORT_HISTORY else wanted[:_RECENT])
     for at in range(0, len(unread), _BATCH):
         commits = list(_commits(project, unread[at : at + _BATCH]))
-        found = history.candidates_from(commits)
+        found = history.candidates_from(commits, tickets_of(desk, commits) if desk else {})
         with ledger.db:
             for commit in commits:
                 ledger.take(MINER, commit.hash, "", [found[commit.hash]] if commit.hash in found else [])
                 for undone in (each for each in commit.reverts if each in read):
                     ledger.take(MINER, undone, "", [])
         progress(at + len(commits), len(unread))
+    mined.warnings += desk.warnings if desk else []
     mined.read = counted(len(unread), "new commit")
     return mined, wanted
 
@@ -72,13 +81,12 @@ class _History:
         self._undone: set[str] = set()
         self._later_subjects: set[str] = set()
 
-    def candidates_from(self, commits: list[Commit]) -> dict[str, Candidate]:
+    def candidates_from(self, commits: list[Commit], tickets: dict[str, Ticket]) -> dict[str, Candidate]:
         found = {}
         for commit in commits:
             if commit.hash[:7] not in self._undone and commit.subject not in self._undone:
                 self._undone |= {each[:7] for each in commit.reverts} | {commit.reverted_subject} - {""}
-                is_revert = commit.reverts or commit.reverted_subject
-                if candidate := self._revert(commit) if is_revert else lesson_of(commit, self._quirks):
+                if candidate := self._candidate(commit, tickets.get(commit.hash)):
                     age = (self._latest - commit.time) / _YEAR
                     candidate.merits += merits_of(
                         (0.1, "it is recent", commit.hash in self._recent),
@@ -88,6 +96,13 @@ class _History:
             self._later_subjects.add(_bare(commit.subject))
         self._place({key: each for key, each in found.items() if each.score >= _WORTH_A_DIFF})
         return found
+
+    def _candidate(self, commit: Commit, ticket: Ticket | None) -> Candidate | None:
+        is_revert = commit.reverts or commit.reverted_subject
+        candidate = self._revert(commit) if is_revert else lesson_of(commit, self._quirks)
+        if ticket and not (candidate or is_revert):
+            candidate = lesson_in(ticket, commit, self._quirks)
+        return with_ticket(candidate, ticket) if candidate and ticket else candidate
 
     def _revert(self, commit: Commit) -> Candidate | None:
         """None if it brought something back, or what it undid came back later."""

@@ -14,6 +14,7 @@ from waypost.base.redact import printable
 from waypost.memory.review import Proposal, Queue
 from waypost.operations.memory import changed
 from waypost.operations.spec import Call
+from waypost.operations.tickets import add_tickets
 
 _KEYS = {"a": "approved", "r": "rejected", "e": "edited", "s": "skipped", " ": "skipped", "\r": "skipped", "q": "quit"}
 _ACTIONS = {
@@ -45,7 +46,9 @@ def _decide(call: Call, console: Console, key: str, position: str) -> str:
         queue = Queue(call.project)
         if not (drafts := [each for each in queue.proposals.drafts if each.id == key]):
             return "gone"
-        console.print(_card(queue.scored(drafts[0]), position))
+        proposal = queue.scored(drafts[0])
+        add_tickets(call, [proposal], drafts)
+        console.print(_card(proposal, position))
         can_edit = drafts[0].action in ("add", "refute")
         console.print("[b]a[/]pprove  [b]r[/]eject  " + "[b]e[/]dit the claim  " * can_edit + "[b]s[/]kip  [b]q[/]uit")
         while (choice := _key()) is None or (choice == "edited" and not can_edit):
@@ -75,6 +78,7 @@ def _card(proposal: Proposal, position: str) -> Panel:
     lines = [_plain(proposal.text, "bold"), *[_plain(proposal.note, "italic")] * bool(proposal.note), Text()]
     lines += [_plain(f"for {', '.join(proposal.paths)}", "")] * bool(proposal.paths)
     lines += [_plain(f"source: {proposal.source}", "")] * bool(proposal.source)
+    lines += [_plain(proposal.ticket.render(), "")] if proposal.ticket else []
     lines += [_plain(f"risk: {proposal.risk}", "bold yellow")] * bool(proposal.risk)
     lines += [_plain(each, "cyan") for each in proposal.evidence]
     lines += [_plain(each, "red" if each.startswith("contradicts") else "yellow") for each in proposal.similar]

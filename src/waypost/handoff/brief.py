@@ -58,7 +58,7 @@ def brief_of(
         else:
             branch = project.branch() if any(other.id == task.id for other in tasks) else task.branch
             parts = sections.of_task(task, changes, branch, own=own and chosen is not None)
-    parts[1:1] = sections.of_job(project)
+    parts[1:1] = sections.of_job(project) + sections.of_ticket(project)
     touched = [change.path for change in changes.files[:_MOST_FILES]] + (task.read[::-1] if task else [])
     knowledge, memories = sections.of_knowledge(library, touched, f"{task.request} {task.goal}" if task else "")
     parts += knowledge

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from waypost.base import config
 from waypost.base.budget import Section, clip, counted, one_line
 from waypost.base.clock import ago
 from waypost.base.errors import Refused
@@ -51,6 +52,17 @@ def of_job(project: Project) -> list[Section]:
     lapses = [f"Lapsed: {each.cause}." for each in status.lapsed[:1]]
     lines = map(printable, filter(None, [f"Next: {status.next}", one_line(status.task_line(), 150), *lapses]))
     return [Section(f"{status.headline()} `waypost loop status` has the instructions.", list(lines), 400, claim=5)]
+
+
+def of_ticket(project: Project) -> list[Section]:
+    try:
+        if not config.load(project)["tickets.tracker"]:
+            return []
+        from waypost.tickets.current import for_the_brief
+
+        return for_the_brief(project)
+    except Refused:
+        return []  # commands report broken settings, and handoff works meanwhile
 
 
 def looks_finished(task: Task) -> Section:

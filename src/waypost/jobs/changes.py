@@ -11,7 +11,7 @@ from waypost.base.git import about_files, git, head
 from waypost.base.project import FOLDER, Project
 from waypost.jobs.job import JOBS, Job
 
-_USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # Only a person changes memory, and reviewing a job's learnings should not undo its approval.
 _NOT_THE_WORK = (f"{JOBS}/", f"{FOLDER}/memory/")
 
@@ -23,10 +23,10 @@ def base_for(project: Project, wanted: str) -> tuple[str, str]:
         if not base:
             raise Refused(f"the base {wanted[:80]!r} is not a branch here. Fetch it, or give another with --base.")
     else:
-        refs = [f"refs/{'remotes' if '/' in each else 'heads'}/{each}" for each in _USUAL_BASES]
+        refs = [f"refs/{'remotes' if '/' in each else 'heads'}/{each}" for each in USUAL_BASES]
         listed = git(project, "for-each-ref", "--format=%(refname) %(symref:short)", *refs)
         found = dict(line.split(" ") for line in listed.splitlines())
-        base = next((found[ref] or name for ref, name in zip(refs, _USUAL_BASES, strict=True) if ref in found), "")
+        base = next((found[ref] or name for ref, name in zip(refs, USUAL_BASES, strict=True) if ref in found), "")
         base = base or project.branch()
     return base, git(project, "merge-base", "HEAD", base).strip() or head(project)
 

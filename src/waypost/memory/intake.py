@@ -119,7 +119,8 @@ def propose(project: Project, claims: list[Claim]) -> list[Kept]:
     twins = library.twins_of(claims)
     new = [claim for claim, twin in zip(claims, twins, strict=True) if not twin]
     anchor(library, new)
-    drafts = [Draft(claim.id, "add", claim, "", claim.author, time.time(), project.worktree) for claim in new]
+    now, branch = time.time(), project.branch()
+    drafts = [Draft(claim.id, "add", claim, "", claim.author, now, project.worktree, branch=branch) for claim in new]
     queued = iter(Proposals(project).add(drafts))
     return [
         shown_as_kept(twin[0], library.judged([twin])[0]) if twin else Kept(*next(queued), anchors=_anchors_of(claim))

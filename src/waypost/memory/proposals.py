@@ -41,6 +41,8 @@ class Draft(Record):
     """For one that was mined, what raised and lowered its score: each a worth and a reason."""
     risk: str = ""
     """For a remedy to a mistake that recurs, what it changes: `wording`, `scope` or `blocking`."""
+    branch: str = ""
+    """Where an agent proposed it, which may name its ticket."""
 
     @property
     def gist(self) -> str:

@@ -48,6 +48,7 @@ class Proposal(Result):
     source: str = ""
     risk: str = ""
     status: str = "proposed"
+    ticket: Result | None = None
 
     def render(self) -> str:
         where = f" ({', '.join(self.paths)})" if self.paths else ""
@@ -60,6 +61,7 @@ class Proposal(Result):
         details = [
             self.risk and f"risk: {self.risk}",
             self.source and f"source: {self.source}",
+            self.ticket and self.ticket.render(),
             self.note,
             *evidence,
             *self.similar,
@@ -97,7 +99,8 @@ class Queue:
         if draft.action == "add":
             claim.supersedes = old.supersedes
         anchor(self._library, [claim])
-        self.proposals.put(Draft(claim.id, "add", claim, "", claim.author, time.time(), draft.worktree))
+        new = Draft(claim.id, "add", claim, "", claim.author, time.time(), draft.worktree, branch=draft.branch)
+        self.proposals.put(new)
         self.proposals.withdraw(draft)
         return claim.id
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from waypost.base.result import Result
 from waypost.operations.spec import ANYONE, Call, FileText, Text, Words, operation
+from waypost.operations.tickets import add_tickets, desk_if_any
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,9 +48,13 @@ def commits(call: Call, *, last: int = 20_000, limit: int = 20, model: bool = Fa
 
         return mine_after_commits(call.project, call.caller, auto)
     from waypost.capture.commits import MINER, read_commits
+    from waypost.memory.proposals import Proposals
 
     mining = _mining(call, limit, model)
-    return mining.propose(MINER, *read_commits(mining.ledger, max(last, 1), mining.progress))
+    mined = mining.propose(MINER, *read_commits(mining.ledger, max(last, 1), mining.progress, desk_if_any(call)))
+    warnings = add_tickets(call, mined.results, Proposals(call.project).drafts if mined.results else [])
+    mined.warnings += [each for each in warnings if each not in mined.warnings]
+    return mined
 
 
 @operation(callers=ANYONE, reaches_out=True)

@@ -8,6 +8,7 @@ from waypost.base.errors import Refused
 from waypost.base.result import Listing, Result
 from waypost.operations.memory import changed
 from waypost.operations.spec import ANYONE, PERSON, Call, operation
+from waypost.operations.tickets import add_tickets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +26,10 @@ def list_(call: Call, *, limit: int = 50) -> Result:
     """
     from waypost.memory.review import Queue
 
-    ranked = Queue(call.project).ranked()
-    return Listing(ranked[: clamp(limit)], len(ranked[clamp(limit) :]))
+    queue = Queue(call.project)
+    ranked = queue.ranked()
+    shown = ranked[: clamp(limit)]
+    return Listing(shown, len(ranked) - len(shown), add_tickets(call, shown, queue.proposals.drafts))
 
 
 @operation(callers=PERSON)

@@ -1,0 +1,93 @@
+"""A person's leave to ask one tracker, for one clone, with the token if one is kept.
+
+The settings come through git and may name any host. So nothing is sent, with a token or without, unless a grant names
+the same tracker and address.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from hashlib import sha256
+
+from waypost.base.errors import Refused
+from waypost.base.files import MEGABYTE, remove, tail, write_atomically
+from waypost.base.jsonlines import as_object
+from waypost.base.project import Project, user_state
+from waypost.base.record import Record, plain
+from waypost.tickets.site import Site, checked_address
+
+FORMAT = 1
+TOKEN_VARIABLE, URL_VARIABLE = "WAYPOST_TICKET_TOKEN", "WAYPOST_TICKET_URL"
+KEPT, VARIABLE, NONE = "kept", "variable", "none"
+
+
+class Grant(Record):
+    tracker: str
+    url: str
+    credential: str
+    """`kept`, `variable`, `team` or `none`."""
+    user: str = ""
+    token: str = ""
+
+    def is_for(self, site: Site) -> bool:
+        return (self.tracker, self.url) == (site.tracker.name, site.url)
+
+    def secret(self, site: Site) -> str:
+        """The token, after `user:` where the tracker has one."""
+        token = token_in_the_variable() if self.credential == VARIABLE else self.token
+        if self.credential == VARIABLE and not token:
+            raise Refused(f"{TOKEN_VARIABLE} is not set here. Set it, or keep a token with `{site.command}`.")
+        return f"{self.user}:{token}" if self.user and ":" not in token else token
+
+
+def grant_for(project: Project, site: Site) -> Grant:
+    if not site.tracker.name:
+        raise Refused("no tracker is connected. A person can run `waypost ticket connect`.")
+    kept = stored(project)
+    kept_here = kept if kept and kept.is_for(site) else None
+    if address_of_the_variable() == site.url:
+        credential = VARIABLE if token_in_the_variable() else ""
+        if credential or not kept_here:
+            return Grant(site.tracker.name, site.url, credential or NONE, kept_here.user if kept_here else "")
+    if kept and not kept_here:
+        change = f"the settings now name {site.name}, but this clone was connected to {kept.tracker} at {kept.url}"
+        raise Refused(f"{change}, so nothing was sent. If the change is right, a person can run `{site.command}`.")
+    if not kept or (kept.credential == VARIABLE and address_of_the_variable()):
+        unused = f" {TOKEN_VARIABLE} goes there only if {URL_VARIABLE} names it." * bool(token_in_the_variable())
+        raise Refused(f"{site.name} is not connected on this machine. A person can run `{site.command}`.{unused}")
+    return kept
+
+
+def token_in_the_variable() -> str:
+    return os.environ.get(TOKEN_VARIABLE, "").strip()
+
+
+def address_of_the_variable() -> str:
+    """Whoever sets the environment may say there whose token it is, as CI has to."""
+    named = os.environ.get(URL_VARIABLE, "").strip()
+    try:
+        return named and checked_address(named)
+    except Refused as error:
+        raise Refused(f"{URL_VARIABLE}: {error}") from None
+
+
+def stored(project: Project) -> Grant | None:
+    entry = as_object(tail(_path(project), MEGABYTE).decode(errors="replace"))
+    if entry.get("format", FORMAT) > FORMAT:
+        raise Refused(f"{_path(project)} is from a newer Waypost. Upgrade Waypost to use it.")
+    return Grant(**entry["grant"]) if "grant" in entry else None
+
+
+def keep(project: Project, grant: Grant) -> None:
+    entry = {"format": FORMAT, "project": project.private, "grant": plain(grant)}
+    write_atomically(_path(project), json.dumps(entry).encode())
+
+
+def forget(project: Project) -> None:
+    remove(_path(project))
+
+
+def _path(project: Project) -> str:
+    """The guard keeps agents from writing in the state folders whose names start with `trusted`."""
+    return os.path.join(user_state(), "trusted-trackers", sha256(os.fsencode(project.private)).hexdigest()[:32])
