@@ -44,6 +44,7 @@ def test_which_names_the_rule_allows(do, jira):
     misnamed = ["ABC-1-x", "wip/ABC-1-x", "fix/OPS-1-x", "fix/ABC-1x", "fix/login", "mainline"]
     do("config", key="branch.rule", value="Block")
     assert [each for each in allowed + misnamed if do("branch check", name=each).has_findings()] == misnamed
+    assert "lacks the git hooks" in do("ticket status").render()
 
 
 def test_the_rule_warns_after_a_checkout_and_blocks_before_a_push(repo, do, tmp_path):

@@ -68,7 +68,15 @@ def test_mining_takes_the_reason_from_the_ticket_when_the_commit_has_none(repo, 
 
     assert reason in found.text
     assert (found.ticket.id, found.ticket.status) == ("ABC-12", "Done")
-    assert "+0.05 its ticket is a bug" in found.reasons
+    assert "+0.04 its ticket is a bug" in found.reasons
     assert len(jira.requests) == 1
     do("review approve", id=found.id)
     assert {"ticket": "ABC-12"} in plain(do("memory show", id=found.id))["evidence"]
+
+
+def test_an_agent_reads_the_ticket_in_a_commits_passage(repo, do, jira):
+    repo.git("switch", "-c", "fix/ABC-12")
+    repo.replace("cart.py", "sum(prices)", "sum(prices, start=0)")
+    repo.commit("Fix the margins\n\nThey looked odd, because the padding was a little too wide.")
+    assert do("mine commits").results == do("mine commits").results == []
+    assert do("mine passages").render().count("> Ticket ABC-12: Fix login (Bug, Open)\n> It fails.") == 1

@@ -118,9 +118,17 @@ def set_naming_rule(project: Project, level: str) -> Report:
     is_new = config.load(project)["branch.rule"] != level
     config.save(project, {"branch.rule": level})
     changes = [(config.PATH, "updated" if is_new else "unchanged", f"branch.rule is {level}")]
-    for hook in ("post-checkout", "pre-push") if level != "off" else ():
-        changes += git_hooks.connect(project, _launcher_of(project), dry_run=False, only=hook)
+    changes += _naming_hooks(project, dry_run=False) if level != "off" else []
     return Report([FileChange(*each) for each in changes])
+
+
+def lacks_naming_hooks(project: Project) -> bool:
+    return any(action in ("created", "updated") for _, action, _ in _naming_hooks(project, dry_run=True))
+
+
+def _naming_hooks(project: Project, *, dry_run: bool) -> list[tuple[str, str, str]]:
+    launch, hooks = _launcher_of(project), ("post-checkout", "pre-push")
+    return [each for hook in hooks for each in git_hooks.connect(project, launch, dry_run=dry_run, only=hook)]
 
 
 def _all_parts(project: Project, clients: list[Client], *, user: bool) -> list[Part]:

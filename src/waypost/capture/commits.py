@@ -16,7 +16,7 @@ from waypost.capture.funnel import Mined
 from waypost.capture.ledger import Ledger
 from waypost.capture.messages import Commit, failed_approach, lesson_of
 from waypost.capture.quirks import Quirks
-from waypost.capture.ticket_context import lesson_in, tickets_of, with_ticket
+from waypost.capture.ticket_context import explain_the_best, lesson_in, tickets_of
 from waypost.code.roles import COPY, DOCS, HISTORY, SOURCE, role_of
 from waypost.code.sources import read_source
 from waypost.code.visible import visible_files
@@ -59,14 +59,16 @@ def read_commits(
     history = _History(project, wanted if len(wanted) <= _SHORT_HISTORY else wanted[:_RECENT])
     for at in range(0, len(unread), _BATCH):
         commits = list(_commits(project, unread[at : at + _BATCH]))
-        found = history.candidates_from(commits, tickets_of(desk, commits) if desk else {})
+        found = history.candidates_from(commits, tickets_of(desk, commits, ask=at == 0) if desk else {})
         with ledger.db:
             for commit in commits:
                 ledger.take(MINER, commit.hash, "", [found[commit.hash]] if commit.hash in found else [])
                 for undone in (each for each in commit.reverts if each in read):
                     ledger.take(MINER, undone, "", [])
         progress(at + len(commits), len(unread))
-    mined.warnings += desk.warnings if desk else []
+    if desk:
+        explain_the_best(ledger, MINER, desk)
+        mined.warnings += desk.warnings
     mined.read = counted(len(unread), "new commit")
     return mined, wanted
 
@@ -102,7 +104,9 @@ class _History:
         candidate = self._revert(commit) if is_revert else lesson_of(commit, self._quirks)
         if ticket and not (candidate or is_revert):
             candidate = lesson_in(ticket, commit, self._quirks)
-        return with_ticket(candidate, ticket) if candidate and ticket else candidate
+        if candidate and ticket:
+            candidate.evidence.append({"ticket": ticket.id})
+        return candidate
 
     def _revert(self, commit: Commit) -> Candidate | None:
         """None if it brought something back, or what it undid came back later."""

@@ -64,6 +64,14 @@ class Ledger:
             for each in kept:
                 self.db.execute(adding, (each.key, miner, origin, each.score, json.dumps(plain(each))))
 
+    def revise(self, candidate: Candidate) -> None:
+        """For one whose passage or merits have grown."""
+        candidate.passage = sanitize(candidate.passage, _LONGEST_PASSAGE)
+        changes = (candidate.score, json.dumps(plain(candidate)), candidate.key, candidate.source)
+        self.db.execute(
+            "UPDATE candidates SET score = ?, candidate = ? WHERE key = ? AND candidate ->> 'source' = ?", changes
+        )
+
     def keep_only(self, miner: str, origins: Collection[str]) -> None:
         """Forget what came from files that are gone."""
         gone = "WHERE miner = ? AND origin NOT IN (SELECT value FROM json_each(?))"

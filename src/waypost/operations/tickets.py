@@ -67,7 +67,13 @@ def status(call: Call, *, check: bool = False) -> Result:
     """
     from waypost.tickets.status import status_of
 
-    return status_of(desk_of(call), _team(call), check=check)
+    found = status_of(desk_of(call), _team(call), check=check)
+    if found.rule != "off":
+        from waypost.agents.install import lacks_naming_hooks
+
+        advice = f"this clone lacks the git hooks for that rule. `waypost branch rule {found.rule}` adds them"
+        found.warnings += [advice] * lacks_naming_hooks(call.project)
+    return found
 
 
 @operation(callers=ANYONE, read_only=True, reaches_out=True)
@@ -91,7 +97,7 @@ def create(call: Call, title: Words, *, description: Text = "", type: str = "") 
         description: its text
         type: such as bug; outside Jira it is a label
 
-    Example: waypost ticket create "Totals leave out tax" --type bug --description - < draft.md
+    Example: waypost ticket create "Totals leave out tax" --type bug --description "A cart of 1.00 shows 1.00."
     """
     return desk_of(call).create(title, description, type)
 
@@ -134,7 +140,7 @@ def share(call: Call, *, token: Text = "", user: str = "", writes: bool = False,
         writes: also let members create, comment and transition with it
         stop: take the credential off the server
 
-    Example: waypost ticket share --token - < token.txt
+    Example: waypost ticket share --writes
     """
     return _team(call).withdraw() if stop else _team(call).share(user, token, writes=writes)
 

@@ -81,7 +81,6 @@ def _ticket(desk: Desk, key: str) -> Ticket:
     except Refused as error:
         ticket = Ticket(key, warnings=[f"the ticket was not read: {error}"])
     desk.warnings += ticket.warnings
-    ticket.id = key  # one that was moved comes back under another project's key
     return ticket
 
 

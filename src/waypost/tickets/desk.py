@@ -28,7 +28,7 @@ class Desk:
         self.project, self.site, self._team = project, site_of(project), team
         self.ids, self.cache = Ids(self.site), Cache(project, self.site)
         self.warnings: list[str] = []
-        self._may_ask = _MOST_AT_A_GLANCE * (not is_for_the_gateway())
+        self._may_ask = not is_for_the_gateway()
 
     def show(self, typed: str) -> Ticket:
         """As it was last read, if the tracker does not answer."""
@@ -50,21 +50,21 @@ class Desk:
 
     def comment(self, typed: str, text: str) -> Written:
         with closing(self._source()) as source:
-            return self._written("commented", source.comment(self._key(typed), checked_text("comment", text, 1)))
+            return self._written("commented", source.comment(self.ids.typed(typed), checked_text("comment", text, 1)))
 
     def transition(self, typed: str, status: str) -> Written:
         with closing(self._source()) as source:
-            ticket, has_moved = source.transition(self._key(typed), status)
+            ticket, has_moved = source.transition(self.ids.typed(typed), status)
             return self._written("moved" if has_moved else "unchanged", ticket)
 
-    def glance(self, keys: Iterable[str]) -> dict[str, Ticket]:
+    def glance(self, keys: Iterable[str], *, ask: bool = True) -> dict[str, Ticket]:
         """For tickets that only accompany something else: it takes a few seconds at most, and never fails.
 
         One that could not be read has only its id. One that does not exist is left out.
         """
         entries = {key: self.cache.get(key) for key in dict.fromkeys(keys)}
-        if due := [key for key, entry in entries.items() if time.time() - entry.asked_at > _FRESH][: self._may_ask]:
-            self._may_ask -= len(due)
+        due = [key for key, entry in entries.items() if time.time() - entry.asked_at > _FRESH][:_MOST_AT_A_GLANCE]
+        if due and ask and self._may_ask:
             self._refresh(due)
             entries |= {key: self.cache.get(key) for key in due}
         return {key: entry.ticket or Ticket(key) for key, entry in entries.items() if not entry.is_missing}
@@ -90,7 +90,7 @@ class Desk:
         except Refused as error:
             problems.append(str(error))
         if problems:
-            self._may_ask = 0
+            self._may_ask = False
             self.warnings.append(f"tickets were not read: {problems[0]}")
 
     def _read(self, source: Source, key: str) -> Ticket:

@@ -46,15 +46,14 @@ def grant_for(project: Project, site: Site) -> Grant:
         raise Refused("no tracker is connected. A person can run `waypost ticket connect`.")
     kept = stored(project)
     kept_here = kept if kept and kept.is_for(site) else None
-    if address_of_the_variable() == site.url:
-        credential = VARIABLE if token_in_the_variable() else ""
-        if credential or not kept_here:
-            return Grant(site.tracker.name, site.url, credential or NONE, kept_here.user if kept_here else "")
+    named, is_set = address_of_the_variable(), bool(token_in_the_variable())
+    if named == site.url and (is_set or not kept_here):
+        return Grant(site.tracker.name, site.url, VARIABLE if is_set else NONE, kept_here.user if kept_here else "")
     if kept and not kept_here:
         change = f"the settings now name {site.name}, but this clone was connected to {kept.tracker} at {kept.url}"
         raise Refused(f"{change}, so nothing was sent. If the change is right, a person can run `{site.command}`.")
-    if not kept or (kept.credential == VARIABLE and address_of_the_variable()):
-        unused = f" {TOKEN_VARIABLE} goes there only if {URL_VARIABLE} names it." * bool(token_in_the_variable())
+    if not kept or (kept.credential == VARIABLE and named not in ("", site.url)):
+        unused = f" {TOKEN_VARIABLE} goes there only if {URL_VARIABLE} names it." * is_set
         raise Refused(f"{site.name} is not connected on this machine. A person can run `{site.command}`.{unused}")
     return kept
 

@@ -232,7 +232,7 @@ _ROWS = (
     ),
     Tracker(
         "http",
-        "A custom endpoint",
+        "Custom endpoint",
         [
             Need("url", "address", "https://tools.example.com/tickets"),
             Need("token", "bearer token", required=False),

@@ -6,7 +6,7 @@ import httpx2
 
 from waypost.base.errors import Refused
 from waypost.tickets.apis import statuses
-from waypost.tickets.apis.api import Api, Fields, Json, items_in, text_in
+from waypost.tickets.apis.api import Api, Fields, Json, items_in, text_in, value_in
 from waypost.tickets.apis.statuses import Move
 from waypost.tickets.ticket import Ticket, cleaned
 
@@ -34,16 +34,10 @@ class Jira(Api):
         return ticket
 
     def transition(self, key: str, status: str) -> tuple[Ticket, bool]:
-        ticket, path = self.read(key), f"issue/{key}/transitions"
-        moves = [
-            Move(
-                text_in(each, "id"),
-                [text_in(each, "to.name"), text_in(each, "name")],
-                _STAGES.get(text_in(each, "to.statusCategory.key"), ""),
-            )
-            for each in items_in(self._ask(path, about=key), "transitions")
-        ]
-        move = statuses.chosen(status, [Move("", [ticket.status], ""), *_leading_elsewhere(moves, ticket.status)])
+        found, path = self._fetch(key), f"issue/{key}/transitions"
+        ticket, staying = self._ticket(key, found), _move({"to": value_in(found, "fields.status")})
+        moves = [_move(each) for each in items_in(self._ask(path, about=key), "transitions")]
+        move = statuses.chosen(status, [staying, *(each for each in moves if each.names[0] != staying.names[0])])
         if move.id:
             self._change("POST", path, {"transition": {"id": move.id}}, about=key)
             ticket.status = cleaned(key, {"status": move.names[0]}).status
@@ -58,5 +52,6 @@ class Jira(Api):
         return super()._is_denied(reply) or "AUTHENTICATED_FAILED" in reason or "AUTHENTICATION_DENIED" in reason
 
 
-def _leading_elsewhere(moves: list[Move], status: str) -> list[Move]:
-    return [each for each in moves if not statuses.is_same(each.names[0], status)]
+def _move(transition: object) -> Move:
+    stage = _STAGES.get(text_in(transition, "to.statusCategory.key"), "")
+    return Move(text_in(transition, "id"), [text_in(transition, "to.name"), text_in(transition, "name")], stage)

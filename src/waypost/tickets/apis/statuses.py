@@ -14,7 +14,17 @@ _MEANINGS = {
     OPEN: ("open", "opened", "reopen", "reopened", "todo"),
     STARTED: ("start", "started", "inprogress", "doing"),
     DONE: ("done", "close", "closed", "complete", "completed", "resolved", "fixed"),
-    DROPPED: ("cancel", "canceled", "cancelled", "notplanned", "wontdo", "wontfix"),
+    DROPPED: (
+        "cancel",
+        "canceled",
+        "cancelled",
+        "notplanned",
+        "wontdo",
+        "wontfix",
+        "rejected",
+        "declined",
+        "duplicate",
+    ),
 }
 
 
@@ -27,11 +37,12 @@ class Move(Record):
 
 def chosen(wanted: str, moves: list[Move]) -> Move:
     """By name. A usual word, such as `done`, also finds the one status of that stage."""
-    stage = stage_of(wanted)
-    by_name = [each for at in (0, 1) for each in moves if any(is_same(wanted, name) for name in each.names[at:][:1])]
+    stage, bare = _stage_of(wanted), _bare(wanted)
+    by_name = [each for each in moves if bare and bare in map(_bare, each.names)]
+    by_name.sort(key=lambda each: _bare(each.names[0]) != bare)
     # Jira counts "Won't Do" as done, which nobody who types `done` means.
-    by_stage = [each for each in moves if stage and (stage_of(each.names[0]) or each.stage) == stage]
-    by_word = [each for each in by_stage if stage_of(each.names[0])]
+    by_stage = [each for each in moves if stage and (_stage_of(each.names[0]) or each.stage) == stage]
+    by_word = [each for each in by_stage if _stage_of(each.names[0])]
     if found := by_name[:1] or next((each for each in (by_word, by_stage) if len(each) == 1), []):
         return found[0]
     names = dict.fromkeys(one_line(sanitize(each.names[0], 200), 50) for each in by_stage or moves[:50])
@@ -39,12 +50,8 @@ def chosen(wanted: str, moves: list[Move]) -> Move:
     raise Refused(f"{wanted[:60]!r} does not name one status that the ticket can move to. {advice}")
 
 
-def stage_of(word: str) -> str:
+def _stage_of(word: str) -> str:
     return next((stage for stage, words in _MEANINGS.items() if _bare(word) in words), "")
-
-
-def is_same(one: str, other: str) -> bool:
-    return _bare(one) == _bare(other) != ""
 
 
 def _bare(name: str) -> str:
