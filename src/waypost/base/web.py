@@ -42,6 +42,9 @@ class Service:
             try:
                 reply = self._send(path, body)
             except httpx2.HTTPError as error:
+                if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                    advice = "If your own authority signed it, name that one's file in SSL_CERT_FILE."
+                    raise Refused(f"{self.name} shows a certificate that is not trusted for it. {advice}") from None
                 if attempt == _RETRIES:
                     raise Refused(f"{self.name} could not be reached ({type(error).__name__}).") from None
                 pause: float | None = 0
