@@ -46,7 +46,7 @@ class Rendered(Listing):
 
 
 def render_context(project: Project, budget: int, *, check: bool) -> Rendered:
-    library = Library(project, revision="HEAD" if git.head(project) else "")
+    library = Library(project, revision="HEAD" if git.head(project) else "", synced=False)
     body, shown, left_out = _body(library, max(budget or config.load(project)["context.budget"], _SMALLEST_BUDGET))
     changes = []
     for file, opening in _targets(project).items():

@@ -65,8 +65,6 @@ def server(
     """
     from waypost.base.listening import listen, web_server
     from waypost.base.team_server import is_loopback
-    from waypost.server.app import create_app
-    from waypost.server.limits import Limits
 
     if not (is_loopback(host) or tls_cert or proxy):
         raise Refused(
@@ -75,6 +73,10 @@ def server(
     if rate < 1:
         raise Refused("--rate must be 1 or more.")
     settings = _tls(tls_cert, tls_key) | ({"proxy_headers": True, "forwarded_allow_ips": proxy} if proxy else {})
+
+    from waypost.server.app import create_app
+    from waypost.server.limits import Limits
+
     database = _database(database_url)
     app = create_app(database, Limits(requests=rate))
     listener = listen(port, host)

@@ -114,5 +114,5 @@ def _outdated(project: Project) -> Iterator[str]:
     for memory in verify(project, (), deep=False, force=False, quiet=False).results:
         if memory.status in DOUBTFUL:
             yield f"memory {memory.id} {memory.as_fact(200)}"
-    pages = {page.file: read_source(project.root, page.file).text for page in Library(project).pages()}
+    pages = {page.file: read_source(project.root, page.file).text for page in Library(project, synced=False).pages()}
     yield from (each.render() for each in dead_mentions(project, pages))

@@ -5,18 +5,15 @@ from __future__ import annotations
 import json
 import marshal
 import os
-from zlib import adler32, crc32
 
 import apsw
 
-from waypost.base import db, scopes
-from waypost.base.errors import Refused
-from waypost.base.files import names_in, read_text, remove, version_of
+from waypost.base import db
+from waypost.base.files import names_in, remove, version_of
 from waypost.base.project import FOLDER, Project
-from waypost.base.words import searchable
-from waypost.memory import scope_table
-from waypost.memory.claim import Claim, parse_claim
-from waypost.memory.pages import LONGEST_PAGE, Page, parse_page
+from waypost.memory import cache_rows, scope_table
+from waypost.memory.cache_rows import IS_SYNCED
+from waypost.memory.claim import Claim
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,6 +43,8 @@ _SCHEMA = (
     """,
 )
 _PATIENCE = 10.0
+_OVERLAY = "overlay"
+"""Among the folders, with its edition as its listing."""
 CLAIMS_AND_VECTORS = "FROM files LEFT JOIN vectors ON model = ?1 AND vectors.digest = files.digest WHERE type = 'claim'"
 
 
@@ -82,8 +81,19 @@ def discard_if_damaged(project: Project) -> bool:
     return True
 
 
+def tree_alone(project: Project) -> apsw.Connection:
+    """A cache without the overlay, for what has to be the same in every clone."""
+    if not scope_table.synced_edition(project):
+        return open_cache(project, thorough=True)
+    cache, (stamp, listings) = db.scratch_copy("", _SCHEMA), _survey(project)
+    with cache:
+        _take_in_files(project, cache, {}, listings)
+        _store(project, cache, stamp, listings)
+    return cache
+
+
 def refresh(project: Project, cache: apsw.Connection) -> apsw.Connection:
-    """Take in every file that changed."""
+    """Take in every file that changed, and the overlay."""
     known = _known(cache)
     stamp, listings = _survey(project)
     if listings == known and (not cache.filename or scope_table.is_current(project, stamp)):
@@ -91,16 +101,28 @@ def refresh(project: Project, cache: apsw.Connection) -> apsw.Connection:
     with cache:
         if known != (known := _known(cache)):  # another process got in first, and may have seen newer files
             stamp, listings = _survey(project)
-        for folder in listings.keys() | known.keys():
-            if listings.get(folder) != known.get(folder):
-                old, new = _unpacked(known.get(folder)), _unpacked(listings.get(folder))
-                for name in {name for name, _ in old.items() ^ new.items()}:
-                    file = f"{FOLDER}/{folder}/{name}"
-                    _drop(cache, file)
-                    if name in new:
-                        _add(cache, file, _read(project, file))
+        any_went = _take_in_files(project, cache, known, listings)
+        if _OVERLAY in listings or _OVERLAY in known:
+            from waypost.memory.synced.overlay import lay_over
+
+            lay_over(project, cache, ask_git=any_went or listings.get(_OVERLAY) != known.get(_OVERLAY))
         _store(project, cache, stamp, listings)
     return cache
+
+
+def _take_in_files(project: Project, cache: apsw.Connection, known: dict[str, bytes], now: dict[str, bytes]) -> bool:
+    """It says whether any is gone."""
+    any_went = False
+    for folder in (now.keys() | known.keys()) - {_OVERLAY}:
+        if now.get(folder) != known.get(folder):
+            old, new = _unpacked(known.get(folder)), _unpacked(now.get(folder))
+            any_went = any_went or bool(old.keys() - new.keys())
+            for name in {name for name, _ in old.items() ^ new.items()}:
+                file = f"{FOLDER}/{folder}/{name}"
+                cache_rows.drop(cache, file)
+                if name in new:
+                    cache_rows.add(cache, file, cache_rows.read(project, file))
+    return any_went
 
 
 def take_in(project: Project, cache: apsw.Connection, claims: list[Claim]) -> None:
@@ -110,7 +132,7 @@ def take_in(project: Project, cache: apsw.Connection, claims: list[Claim]) -> No
     for claim in claims:
         file = claim.file
         grown[claim.kind][os.path.basename(file)] = version_of(os.stat(f"{project.folder}/{file}"))
-        _add(cache, f"{FOLDER}/{file}", claim)
+        cache_rows.add(cache, f"{FOLDER}/{file}", claim)
     listings |= {f"memory/{kind}": marshal.dumps(listing, 2) for kind, listing in grown.items()}
     _store(project, cache, scope_table.folders_stamp(project), listings)
 
@@ -130,14 +152,16 @@ def _write_scopes(project: Project, cache: apsw.Connection, stamp: str) -> None:
 
 def _hide_superseded(cache: apsw.Connection) -> None:
     """A memory's file stays as it is when another replaces it, so that branches merge."""
-    replaced = "id IN (SELECT supersedes FROM files WHERE supersedes != '' AND supersedes != id)"
+    named = "SELECT supersedes FROM files WHERE supersedes != '' AND supersedes != id"
+    # What sync brings cannot lift a guardrail that is in the tree.
+    replaced = f"(id IN ({named}) AND (+kind != 'guardrail' OR {IS_SYNCED} OR id IN ({named} AND NOT {IS_SYNCED})))"
     for (row,) in db.rows(
         cache, f"UPDATE files SET type = 'superseded' WHERE {replaced} AND +type = 'claim' RETURNING row"
     ):
         cache.execute("DELETE FROM words WHERE rowid = ?", (row,))
     restored = f"UPDATE files SET type = 'claim' WHERE type = 'superseded' AND NOT {replaced} RETURNING row, content"
     for row, content in db.rows(cache, restored):
-        _add_words(cache, row, Claim(**json.loads(content)))
+        cache_rows.add_words(cache, row, Claim(**json.loads(content)))
 
 
 def _known(cache: apsw.Connection) -> dict[str, bytes]:
@@ -154,7 +178,9 @@ def _survey(project: Project) -> tuple[str, dict[str, bytes]]:
     kinds = names_in(os.path.join(project.folder, "memory"))
     folders = ["pages", "memory", *(f"memory/{kind}" for kind in kinds if kind.isprintable())]
     paths = {folder: os.path.join(project.folder, folder) for folder in folders}
-    return stamp, {folder: marshal.dumps(_list(path), 2) for folder, path in paths.items() if os.path.isdir(path)}
+    listings = {folder: marshal.dumps(_list(path), 2) for folder, path in paths.items() if os.path.isdir(path)}
+    edition = scope_table.synced_edition(project)
+    return stamp, listings | ({_OVERLAY: edition.encode()} if edition else {})
 
 
 def _list(folder: str) -> dict[str, int]:
@@ -175,41 +201,6 @@ def _list(folder: str) -> dict[str, int]:
     return listing
 
 
-def _read(project: Project, file: str) -> Claim | Page | Refused:
-    try:
-        markdown = read_text(project.confine(file), file, 2 * LONGEST_PAGE)
-        return (parse_page if file.startswith(f"{FOLDER}/pages/") else parse_claim)(markdown, file)
-    except Refused as error:
-        return error
-
-
-def _add(cache: apsw.Connection, file: str, item: Claim | Page | Refused) -> None:
-    if isinstance(item, Refused):
-        broken = "INSERT INTO files (file, type, content) VALUES (?, 'broken', ?)"
-        cache.execute(broken, (_storable(file), json.dumps(str(item))))
-        return
-    content = json.dumps({key: value for key, value in vars(item).items() if value or key in ("text", "paths")})
-    if isinstance(item, Claim):
-        digest = crc32(item.text.encode(errors="replace")) << 24 | adler32(item.text.encode(errors="replace")) >> 8
-        places, columns = item.places, ("claim", item.id, item.kind, item.gist, item.supersedes, digest)
-    else:
-        places, columns = item.paths, ("page", item.name, "", "", "", 0)
-    insert = (
-        "INSERT INTO files (file, type, id, kind, gist, supersedes, digest, scoped, content) VALUES (?,?,?,?,?,?,?,?,?)"
-    )
-    cache.execute(insert, (_storable(file), *columns, bool(places), content))
-    row = cache.last_insert_rowid()
-    for path in places:
-        cache.execute("INSERT OR IGNORE INTO scopes VALUES (?, ?, ?)", (scopes.is_glob(path), path, row))
-    if isinstance(item, Claim):
-        _add_words(cache, row, item)
-
-
-def _add_words(cache: apsw.Connection, row: int, claim: Claim) -> None:
-    words = (row, searchable(claim.text), searchable(" ".join(claim.places)))
-    cache.execute("INSERT INTO words (rowid, text, paths) VALUES (?, ?, ?)", words)
-
-
 def follow(project: Project, cache: apsw.Connection, key: str, paths: Iterable[str]) -> None:
     """Let a memory apply to the files that its code has moved to."""
     before = cache.total_changes()
@@ -217,13 +208,3 @@ def follow(project: Project, cache: apsw.Connection, key: str, paths: Iterable[s
         cache.execute("INSERT OR IGNORE INTO scopes SELECT 0, ?, row FROM files WHERE id = ?", (path, key))
     if cache.total_changes() != before:
         _write_scopes(project, cache, scope_table.stamp_in_table(project))
-
-
-def _drop(cache: apsw.Connection, file: str) -> None:
-    for (row,) in db.rows(cache, "DELETE FROM files WHERE file = ? RETURNING row", _storable(file)):
-        cache.execute("DELETE FROM scopes WHERE row = ?", (row,))
-        cache.execute("DELETE FROM words WHERE rowid = ?", (row,))
-
-
-def _storable(file: str) -> str:
-    return file.encode(errors="backslashreplace").decode()

@@ -85,7 +85,7 @@ def new_claim(text: str, kind: str, paths: list[str], level: str, author: str) -
     kind, level = _one_of("kind", kind or ("guardrail" if level else "convention"), KINDS), _level(level)
     if level and kind != "guardrail":
         raise Refused("only a guardrail has a level. Use --kind guardrail, or leave the level out.")
-    return Claim(os.urandom(5).hex(), kind, text, paths, level, author, stamp(time.time()))
+    return Claim(os.urandom(5).hex(), kind, text, paths, level, author, created=stamp(time.time()))
 
 
 def checked_scopes(project: Project, paths: Iterable[str], cwd: str) -> list[str]:
@@ -123,7 +123,7 @@ def parse_claim(markdown: str, name: str) -> Claim:
         kind, level = _one_of("kind", stated.get("kind") or folder, KINDS), _level(stated.get("level", ""))
     except Refused as error:
         raise Refused(f"{name}: {error}") from None
-    key = stated.get("id") or (file[:10] if re.match(r"[\da-f]{10}-", file) else file[:-3])
+    key = stated.get("id") or id_from(file)
     paths = frontmatter.paths_in(fields, name)
     claim = Claim(key.lower(), kind, printable(text), paths, level, stated.get("author", ""))
     claim.source = printable(stated.get("source", ""))
@@ -140,6 +140,10 @@ def parse_claim(markdown: str, name: str) -> Claim:
     claim.refuted = "" if stated.get("refuted", "").lower() in ("false", "no") else printable(stated.get("refuted", ""))
     claim.supersedes = stated.get("supersedes", "").lower()
     return claim
+
+
+def id_from(file_name: str) -> str:
+    return file_name[:10] if re.match(r"[\da-f]{10}-", file_name) else file_name[:-3]
 
 
 def _date(key: str, date: str) -> str:
@@ -165,6 +169,8 @@ def _anchors(fields: dict[str, Any]) -> list[dict[str, Any]]:
         texts = [each.get("path"), *(each.get(key, "") for key in ("symbol", "statements", "file"))]
         if not all(isinstance(one, list) for one in lists) or not all(isinstance(t, str) for t in sum(lists, texts)):
             raise Refused("an anchor is damaged. Delete the 'anchors' lines, then run `waypost memory confirm`.")
+        if ".." in re.split(r"[/\\]", each["path"]):
+            raise Refused("an anchor leads outside the project. Delete the 'anchors' lines.")
     return anchors
 
 

@@ -17,6 +17,7 @@ from waypost.memory.claim import Claim, new_claim
 from waypost.memory.intake import Kept, accept, anchor, keep, shown_as_kept
 from waypost.memory.library import Library
 from waypost.memory.proposals import Draft, Proposals
+from waypost.memory.synced.editing import editing
 from waypost.memory.verdict import STALE
 
 TYPE_CHECKING = False
@@ -89,8 +90,9 @@ def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
     library = Library(project)
     claim, file = library.stored(key)
     if action == "forget":
-        for _, each in library.lineage(claim.id):  # or what it replaced would come back
-            _discard(project, each)
+        for version, place in library.lineage(claim.id):  # or what it replaced would come back
+            with editing(project, f"memory/{version.id}", place) as place:
+                _discard(project, place)
         return Kept(claim.id, "forgotten", done="Forgot")
     changes: dict[str, dict[str, Any]] = {
         # In a file, `refuted: false` says that it is not.
@@ -99,9 +101,10 @@ def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
         "unpin": {"pinned": False},
     }
     fields = changes.get(action) or _confirmation(library, claim, file)
-    newline = "\r\n" if b"\r\n" in tail(project.confine(file), MEGABYTE) else "\n"
-    text = frontmatter.updated(read_text(project.confine(file), file), fields)
-    write_in_project(project, file, text.replace("\n", newline))
+    with editing(project, f"memory/{claim.id}", file) as file:
+        newline = "\r\n" if b"\r\n" in tail(project.confine(file), MEGABYTE) else "\n"
+        text = frontmatter.updated(read_text(project.confine(file), file), fields)
+        write_in_project(project, file, text.replace("\n", newline))
     library = Library(project)
     library.note_use(claim.id)
     done = {"confirm": "Confirmed", "refute": "Refuted", "pin": "Pinned", "unpin": "Unpinned"}[action]

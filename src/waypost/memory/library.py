@@ -11,7 +11,7 @@ from waypost.base.errors import Refused
 from waypost.base.files import write_atomically
 from waypost.base.project import FOLDER, Project
 from waypost.base.words import match_expression
-from waypost.memory.cache import open_cache, refresh, take_in
+from waypost.memory.cache import open_cache, refresh, take_in, tree_alone
 from waypost.memory.claim import Claim
 from waypost.memory.evidence import WATCHES, type_of
 from waypost.memory.judge import Judge, confidence
@@ -38,10 +38,15 @@ KEPT_OPEN: dict[str, Callable[[], apsw.Connection]] = {}
 
 
 class Library:
-    def __init__(self, project: Project, *, thorough: bool = True, revision: str = "") -> None:
+    def __init__(self, project: Project, *, thorough: bool = True, revision: str = "", synced: bool = True) -> None:
         """With a revision, memories are judged against that and not the working tree."""
         self.project = project
-        self.cache = KEPT_OPEN[project.root]() if project.root in KEPT_OPEN else open_cache(project, thorough=thorough)
+        if not synced:
+            self.cache = tree_alone(project)
+        elif project.root in KEPT_OPEN:
+            self.cache = KEPT_OPEN[project.root]()
+        else:
+            self.cache = open_cache(project, thorough=thorough)
         self.judge = Judge(self.cache, Tree(project, revision))
 
     def add(self, claims: list[Claim]) -> list[Stored]:

@@ -45,6 +45,8 @@ def parse_page(markdown: str, file: str) -> Page:
 
 def write_page(project: Project, name: str, text: str, paths: list[str], old: Page | None) -> str:
     """Write the page and return its file. The text that it replaces is kept in the private trash."""
+    from waypost.memory.synced.editing import editing
+
     if not re.fullmatch(r"\w[\w-]{0,60}", name):
         raise Refused(f"{name[:80]!r} cannot name a page. Use letters, digits and hyphens, as in 'design'.")
     file = old.file if old else f"{FOLDER}/pages/{name}.md"
@@ -56,9 +58,10 @@ def write_page(project: Project, name: str, text: str, paths: list[str], old: Pa
     if secret := secret_in(body):
         raise Refused(f"the page seems to hold a secret ({secret}), and pages are committed. Leave the value out.")
     paths = paths or frontmatter.paths_in(fields, "the new text") or (old.paths if old else [])
-    if os.path.exists(project.confine(file)):
-        replaced = read_text(project.confine(file), file)
-        Drawer(project, "trash").put(f"{time.time_ns()}-{name}.md", replaced.encode())
     needs_fields = (paths and paths != _USUAL_PATHS.get(name)) or body.startswith("---")
-    write_in_project(project, file, frontmatter.join({"paths": paths}, body) if needs_fields else f"{body}\n")
+    with editing(project, f"page/{name}", file, is_new=old is None) as file:
+        if os.path.exists(project.confine(file)):
+            replaced = read_text(project.confine(file), file)
+            Drawer(project, "trash").put(f"{time.time_ns()}-{name}.md", replaced.encode())
+        write_in_project(project, file, frontmatter.join({"paths": paths}, body) if needs_fields else f"{body}\n")
     return file

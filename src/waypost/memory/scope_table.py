@@ -14,13 +14,23 @@ if TYPE_CHECKING:
 
 
 def folders_stamp(project: Project) -> str:
-    """Changes when a memory or page is added, removed or saved by renaming. Empty if there are none."""
+    """Changes when a memory or page is added, removed, synced or saved by renaming. Empty if there are none."""
     memory = os.path.join(project.folder, "memory")
     folders = [
         os.path.join(project.folder, "pages"),
         *(os.path.join(memory, name) for name in sorted(names_in(memory))),
     ]
-    return " ".join(str(os.stat(folder).st_mtime_ns) for folder in folders if os.path.exists(folder))
+    times = " ".join(str(os.stat(folder).st_mtime_ns) for folder in folders if os.path.exists(folder))
+    return times + synced_edition(project)
+
+
+def synced_edition(project: Project) -> str:
+    """Changes with the overlay. Empty in a clone that has never synced."""
+    return tail(synced_edition_path(project), 16).decode(errors="replace")
+
+
+def synced_edition_path(project: Project) -> str:
+    return os.path.join(project.private, "synced-edition")
 
 
 def write_table(project: Project, stamp: str, named: Iterable[str]) -> None:

@@ -14,6 +14,7 @@ from waypost.base.project import Project
 from waypost.code.index.watcher import Watcher, watcher_of
 from waypost.memory.cache import CLAIMS_AND_VECTORS, open_cache
 from waypost.memory.embedders import Unavailable, embedder_of
+from waypost.memory.scope_table import synced_edition
 
 
 class WarmCache:
@@ -23,12 +24,14 @@ class WarmCache:
         self._project = project
         self._cache: apsw.Connection | None = None
         self._watcher: Watcher | None = None
-        self._identity = 0
+        self._identity, self._synced = 0, ""
 
     def __call__(self) -> apsw.Connection:
+        synced = synced_edition(self._project)
         with suppress(OSError):
             heard = self._watcher.heard(exact=False) if self._watcher else None
             is_quiet = heard is not None and not any(path.startswith(("memory", "pages")) for path in heard)
+            is_quiet = is_quiet and synced == self._synced
             if is_quiet and self._cache and os.stat(self._cache.filename).st_ino == self._identity:
                 return self._cache
         try:
@@ -39,7 +42,7 @@ class WarmCache:
         except OSError:
             self._watcher = None
         self._cache = None  # so that it is not trusted if the next line fails
-        self._cache = open_cache(self._project, thorough=True)
+        self._cache, self._synced = open_cache(self._project, thorough=True), synced
         self._identity = os.stat(self._cache.filename).st_ino if self._cache.filename else 0
         return self._cache
 

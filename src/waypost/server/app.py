@@ -25,6 +25,8 @@ ROUTE_MODULES = (
     "health",
     "metrics",
     "keys",
+    "login",
+    "items",
 )
 """In `routes/`. Each has `ROUTES`, and may have a context manager `lifespan(app)`."""
 

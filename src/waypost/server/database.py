@@ -49,7 +49,7 @@ class Database:
         """One transaction, which is on the disk when the block ends."""
         with self._engine.connect() as connection:
             # SQLite does not wait for a reader that turns writer, so the lock is taken first.
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.file else "BEGIN")
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.file else "BEGIN ISOLATION LEVEL READ COMMITTED")
             yield connection
             connection.exec_driver_sql("COMMIT")
 

@@ -1,0 +1,1 @@
+"""What the team server brought, kept outside the tree and laid over it."""

@@ -1,0 +1,33 @@
+"""Syncing with the team server."""
+
+from __future__ import annotations
+
+from waypost.base.result import Result
+from waypost.operations.spec import ANYONE, Call, operation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+@operation(callers=ANYONE, reaches_out=True)
+def sync(
+    call: Call, *, adopt: bool = False, mine: Sequence[str] = (), theirs: Sequence[str] = (), prune: bool = False
+) -> Result:
+    """Exchange memories, pages and proposals with the team server.
+
+    What arrives is used at once and stays out of the tree. An agent's sync sends only proposals.
+
+    Args:
+        adopt: write what has arrived into the tree
+        mine: send this memory or page as it is here, over the team's; if it has no file here, delete it
+        theirs: write the team's version of this memory or page over the one here
+        prune: send the deletion of files that git had, even of more than 10
+
+    Example: waypost sync --theirs page/rules
+    """
+    from waypost.base.logins import team_server
+    from waypost.team.sync.syncing import sync
+
+    project, is_person = call.project, call.caller.is_person
+    return sync(project, team_server(project), is_person=is_person, adopt=adopt, mine=mine, theirs=theirs, prune=prune)

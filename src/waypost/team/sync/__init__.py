@@ -1,0 +1,1 @@
+"""`sync`: exchanging memories, pages and proposals with the team server."""
