@@ -35,7 +35,7 @@ def deliver(replica: Replica) -> list[str]:
     drafts, warnings = [], []
     for item in new:
         try:
-            drafts.append(_draft_in(item))
+            drafts.append(draft_in(item))
         except Refused as error:
             warnings.append(f"the server sent a proposal that was dropped: {error}")
     waiting = {draft.id for draft in queue.drafts}
@@ -48,7 +48,7 @@ def deliver(replica: Replica) -> list[str]:
 def outgoing(replica: Replica, *, with_verdicts: bool) -> list[Item]:
     """The new proposals and, for a person, the deletion of those that were reviewed here."""
     items, drafts = replica.proposals(), {_key(draft): draft for draft in Proposals(replica.project).drafts}
-    new = [_item_of(draft) for key, draft in drafts.items() if key not in items and _may_leave(draft)]
+    new = [item_of(draft) for key, draft in drafts.items() if key not in items and _may_leave(draft)]
     _note(replica, dict.fromkeys((item.key for item in new), True))
     queued = [items[key] for key, was_queued in _seen(replica).items() if was_queued and key in items]
     reviewed = [item for item in queued if with_verdicts and item.content is not None and item.key not in drafts]
@@ -66,13 +66,13 @@ def _may_leave(draft: Draft) -> bool:
     return draft.action != "add" or not secret_in_file(draft.claim.to_markdown())
 
 
-def _item_of(draft: Draft) -> Item:
+def item_of(draft: Draft) -> Item:
     subject = {"claim": draft.claim.to_markdown()} if draft.action == "add" else {"about": draft.claim.id}
     content = json.dumps({"action": draft.action, "note": draft.note, "author": draft.author} | subject)
     return Item(_key(draft), "", [digest_of(content)], content)
 
 
-def _draft_in(item: Item) -> Draft:
+def draft_in(item: Item) -> Draft:
     """Its score is worked out here, and its sender is the one that the server names."""
     fields, key = as_object(item.content), item.key.partition("/")[2]
     action, note, author, about = (
