@@ -64,6 +64,9 @@ class Service:
             try:
                 reply = self._send(method or ("GET" if body is None else "POST"), path, body)
             except httpx2.HTTPError as error:
+                if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                    advice = "If your own authority signed it, name that one's file in SSL_CERT_FILE."
+                    raise Refused(f"{self.name} shows a certificate that is not trusted for it. {advice}") from None
                 if once and not isinstance(error, _NEVER_SENT):
                     raise self._in_doubt(f"did not answer ({type(error).__name__})") from None
                 if is_last:
