@@ -3,7 +3,9 @@
 import subprocess
 import sys
 
+from waypost.base.project import Project
 from waypost.base.record import plain
+from waypost.memory.review import Queue
 
 CLAIM = "Sessions live in Redis, because the workers share them."
 
@@ -30,11 +32,15 @@ def test_a_project_without_a_tracker_loads_none_of_its_code(repo):
     assert subprocess.run([sys.executable, "-c", program], cwd=repo.root, env=repo.env).returncode == 0
 
 
-def test_proposals_show_the_ticket_of_their_branch(repo, do, jira):
+def test_proposals_show_the_ticket_of_their_branch(repo, do, jira, monkeypatch):
     for branch, claim in (("fix/ABC-12", CLAIM), ("ABC-99-gone", "Prices are kept in cents, never as floats.")):
         repo.git("switch", "-c", branch)
         do("propose", text=claim, as_agent=True)
     repo.git("switch", "main")
+    with monkeypatch.context() as gateway:
+        gateway.setenv("WAYPOST_OFFLINE", "1")
+        assert {each.ticket.id for each in do("review list").results} == {"ABC-12", "ABC-99"}
+    assert jira.requests == []
 
     listed = do("review list")
 
@@ -56,6 +62,16 @@ def test_a_tracker_that_fails_is_asked_once_and_costs_no_proposal(repo, do, jira
     assert "could not be reached" in first.warnings[0]
     assert second.results[0].ticket.render() == "ticket ABC-12"
     assert len(jira.requests) == 1
+
+
+def test_one_forbidden_ticket_does_not_hide_the_rest(repo, do, jira):
+    for number in range(1, 13):
+        jira.has_issue(f"ABC-{number}")
+        repo.write(".git/HEAD", f"ref: refs/heads/ABC-{number}\n")
+        do("propose", text=f"Shop {number} rounds its totals.", as_agent=True)
+    first = Queue(Project(str(repo.root))).ranked()[0].text.split()[1]
+    jira.pages[f"GET /rest/api/2/issue/ABC-{first}"] = ({}, 403, {})
+    assert sorted(each.ticket.title for each in do("review list").results) == ["", *["Fix login"] * 11]
 
 
 def test_mining_takes_the_reason_from_the_ticket_when_the_commit_has_none(repo, do, jira):

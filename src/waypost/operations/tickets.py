@@ -179,7 +179,7 @@ def add_tickets(call: Call, proposals: Sequence[Proposal], drafts: Sequence[Draf
     try:
         return put_beside(desk_of(call), proposals, drafts)
     except Refused as error:
-        return [f"tickets were not read: {error}"]
+        return [f"no ticket was read: {error}"]
 
 
 def _team(call: Call) -> TeamTracker:

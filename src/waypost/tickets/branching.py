@@ -67,9 +67,8 @@ def _rename(project: Project, name: str) -> None:
 
 def _branches(project: Project, kind: str, depth: int) -> list[str]:
     """The latest first."""
-    return git(
-        project, "for-each-ref", "--sort=-committerdate", f"--format=%(refname:lstrip={depth})", f"refs/{kind}"
-    ).split()
+    form = f"--format=%(refname:lstrip={depth})"
+    return git(project, "for-each-ref", "--sort=-committerdate", form, f"refs/{kind}").split()
 
 
 def _ticket(desk: Desk, key: str) -> Ticket:

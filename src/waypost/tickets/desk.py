@@ -75,13 +75,15 @@ class Desk:
         deadline, problems = time.monotonic() + _A_GLANCE, list[str]()
 
         def refresh(source: Source, key: str) -> None:
-            if problems:  # so that the next look does not wait for the same failure
+            if len(problems) >= _AT_ONCE:  # the fault is not one ticket's, and the next look should not wait for it
                 self.cache.put(key, self.cache.get(key).ticket)
             elif time.monotonic() < deadline:
                 try:
                     self._read(source, key)
+                except Missing:
+                    pass
                 except Refused as error:
-                    problems.extend([] if isinstance(error, Missing) else [str(error)])
+                    problems.append(str(error))
 
         try:
             with closing(self._source()) as source, ThreadPoolExecutor(_AT_ONCE) as pool:
@@ -91,7 +93,7 @@ class Desk:
             problems.append(str(error))
         if problems:
             self._may_ask = False
-            self.warnings.append(f"tickets were not read: {problems[0]}")
+            self.warnings.append(f"not every ticket was read: {problems[0]}")
 
     def _read(self, source: Source, key: str) -> Ticket:
         try:

@@ -77,7 +77,7 @@ def status_of(desk: Desk, team: Team, *, check: bool) -> Status:
         status.problem = str(error)
     else:
         status.connected, status.credential = True, grant.credential
-        may_write = bool(status.team and status.team.writes) if grant.credential == TEAM else bool(secret)
+        may_write = (not status.team or status.team.writes) if grant.credential == TEAM else bool(secret)
         status.writes = site.tracker.writes and may_write
         status.warnings += _cautions(site, grant)
     if site.tracker.name in TRACKERS and (key := ticket_here(project, site)):

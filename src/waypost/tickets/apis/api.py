@@ -64,7 +64,8 @@ class Api:
 
     def check(self) -> None:
         if self._row.probe:
-            self._ask(self._path(self._row.probe), about=self._site.project or self._site.url)
+            about = self._site.project if "{project}" in self._row.probe else f"API at {self._site.url}"
+            self._ask(self._path(self._row.probe), about=about)
 
     def read(self, key: str) -> Ticket:
         return self._ticket(key, self._fetch(key))
