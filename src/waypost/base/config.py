@@ -42,7 +42,18 @@ DEFAULTS: dict[str, Any] = {
     "app.port": 0,
     "workflow.base": "",
     "workflow.require_plan": False,
+    "team.url": "",
+    "team.project": "",
+    "tickets.tracker": "",
+    "tickets.url": "",
+    "tickets.project": "",
+    "tickets.pattern": "",
+    "branch.rule": "off",
+    "branch.format": "{type}/{id}-{title}",
+    "branch.types": ["feature", "fix", "hotfix", "chore", "docs", "refactor", "test"],
+    "branch.exempt": ["main", "master", "develop", "release", "gh-pages", "dependabot", "renovate", "swarm"],
 }
+_CHOICES = {"branch.rule": ("off", "warn", "block")}
 _STATED: dict[str, dict[str, Any]] = {}
 """By the file's text, for a server that checks it on every call."""
 _TYPE_NAMES = {bool: "true or false", int: "a whole number, 0 or more", str: "text in quotes", list: "a list of texts"}
@@ -94,6 +105,8 @@ def check(key: str, value: object) -> None:
     mixed = isinstance(value, list) and not all(isinstance(item, str) for item in value)
     if type(value) is not expected or mixed or (isinstance(value, int) and value < 0):
         raise Refused(f"{key} must be {_TYPE_NAMES[expected]}.")
+    if key in _CHOICES and str(value).lower() not in _CHOICES[key]:
+        raise unknown(key, str(value), _CHOICES[key])
 
 
 def updated_text(project: Project, changes: dict[str, Any]) -> str:

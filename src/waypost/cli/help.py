@@ -39,4 +39,5 @@ def _grouped(names: list[str]) -> dict[str, str]:
 
 
 def _listed(commands: dict[str, str]) -> list[str]:
-    return [f"  {name:<16}{summary}" for name, summary in commands.items()]
+    width = max(14, *map(len, commands))
+    return [f"  {name:<{width}}  {summary}" for name, summary in commands.items()]

@@ -106,6 +106,19 @@ AREAS = {
         "app lint": "assets.lint",
         "convert": "assets.convert",
     },
+    "Tickets": {
+        "ticket connect": "tickets.connect",
+        "ticket status": "tickets.status",
+        "ticket show": "tickets.show",
+        "ticket create": "tickets.create",
+        "ticket comment": "tickets.comment",
+        "ticket transition": "tickets.transition",
+        "ticket share": "tickets.share",
+        "ticket disconnect": "tickets.disconnect",
+        "branch": "branches.branch",
+        "branch check": "branches.check",
+        "branch rule": "branches.rule",
+    },
     "Memory": {
         "remember": "memory.remember",
         "propose": "memory.propose",
@@ -127,6 +140,16 @@ AREAS = {
         "review list": "review.list_",
         "review approve": "review.approve",
         "review reject": "review.reject",
+    },
+    "Team": {
+        "sync": "sync.sync",
+        "logout": "team.logout",
+        "team status": "team.status",
+        "team approve": "team.approve",
+        "team add-key": "team.add_key",
+        "team keys": "team.keys",
+        "team revoke": "team.revoke",
+        "team log": "team.log",
     },
 }
 NAMES = {name: place for area in AREAS.values() for name, place in area.items()}

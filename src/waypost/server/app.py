@@ -27,6 +27,7 @@ ROUTE_MODULES = (
     "keys",
     "login",
     "items",
+    "tickets",
 )
 """In `routes/`. Each has `ROUTES`, and may have a context manager `lifespan(app)`."""
 
