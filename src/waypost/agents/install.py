@@ -113,6 +113,24 @@ def mine_after_commits(project: Project, caller: Caller, switch: str) -> Report:
     return Report([FileChange(*each) for each in git_hooks.connect(project, launch, dry_run=False, only="post-commit")])
 
 
+def set_naming_rule(project: Project, level: str) -> Report:
+    level = level.strip().lower()
+    is_new = config.load(project)["branch.rule"] != level
+    config.save(project, {"branch.rule": level})
+    changes = [(config.PATH, "updated" if is_new else "unchanged", f"branch.rule is {level}")]
+    changes += _naming_hooks(project, dry_run=False) if level != "off" else []
+    return Report([FileChange(*each) for each in changes])
+
+
+def lacks_naming_hooks(project: Project) -> bool:
+    return any(action in ("created", "updated") for _, action, _ in _naming_hooks(project, dry_run=True))
+
+
+def _naming_hooks(project: Project, *, dry_run: bool) -> list[tuple[str, str, str]]:
+    launch, hooks = _launcher_of(project), ("post-checkout", "pre-push")
+    return [each for hook in hooks for each in git_hooks.connect(project, launch, dry_run=dry_run, only=hook)]
+
+
 def _all_parts(project: Project, clients: list[Client], *, user: bool) -> list[Part]:
     """Wherever they may have gone: which rule file wins can have changed since."""
     parts = [part for client in clients for part in _parts_in_place(project, client, user=user)]

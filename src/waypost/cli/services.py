@@ -9,6 +9,10 @@ from waypost.operations.table import declared_at, load
 SERVICES: dict[str, str] = {
     "ui": "dashboard.ui",
     "lsp": "editor.lsp",
+    "login": "login.login",
+    "server": "serving.server",
+    "server admin": "serving.admin",
+    "server projects": "serving.projects",
 }
 
 

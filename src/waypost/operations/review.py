@@ -8,6 +8,7 @@ from waypost.base.errors import Refused
 from waypost.base.result import Listing, Result
 from waypost.operations.memory import changed
 from waypost.operations.spec import ANYONE, PERSON, Call, Words, operation
+from waypost.operations.tickets import add_tickets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +26,9 @@ def list_(call: Call, *, limit: int = 50) -> Result:
     """
     from waypost.memory.review import Queue
 
-    ranked = Queue(call.project).ranked(tidy=not call.only_looks)
-    return Listing(*paged(ranked, 0, limit))
+    queue = Queue(call.project)
+    shown, omitted = paged(queue.ranked(tidy=not call.only_looks), 0, limit)
+    return Listing(shown, omitted, add_tickets(call, shown, queue.proposals.drafts))
 
 
 @operation(callers=PERSON)
