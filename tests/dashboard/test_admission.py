@@ -43,6 +43,7 @@ def test_data_needs_the_token_and_our_own_host_and_origin(dashboard):
     assert "unsafe" not in frame.headers["content-security-policy"]
     with client(dashboard) as user:
         assert "Add VAT" in user.get("/view/").text
+        assert "a script cannot pass" in user.post("/run/loop approve", json={}).json()["error"]
         assert "unknown action" in user.post("/run/uninstall", json={}).json()["error"]
         assert user.post("/run/remember", json={"text": "x" * 2_000_000}).status_code == 413
         assert "must be text" in user.post("/run/remember", json={"text": 3}).json()["error"]

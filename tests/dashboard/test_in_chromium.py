@@ -15,6 +15,7 @@ from tests.loops.conftest import CopiedShop
 from tests.loops.shop import JOB as SHOPS_JOB
 from tests.loops.shop import TRACE
 from tests.scratch import AGENT
+from tests.tickets.conftest import Tracker
 from waypost.dashboard.views import VIEWS
 
 HOSTILE = """<img src=x onerror=alert(1)><script>alert(2)</script>"'"""
@@ -36,6 +37,7 @@ SHOWN = {
     "/app/sweep": "has not been swept",
     "/app/errors": "/errors.js",
     "/actions": "waypost mine commits",
+    "/actions/tracker": "waypost ticket connect jira",
 }
 
 
@@ -77,7 +79,7 @@ def test_a_new_project_is_told_what_to_do_next(plain_repo, page):
     with Dashboard(plain_repo) as dashboard:
         main = enter(page, dashboard)
         expect(main).to_contain_text("Nothing needs you now")
-        for path in VIEWS.keys() - {"/actions", "/code/symbols"}:
+        for path in VIEWS.keys() - {"/actions", "/actions/tracker", "/code/symbols"}:
             visit(page, path)
             expect(main.locator(".empty p").first).not_to_be_empty()
         page.goto("about:blank")
@@ -290,3 +292,31 @@ def test_text_stays_text_everywhere(dashboard, page):
         expect(main.locator("img, script, [onclick], [href^=javascript]")).to_have_count(0)
     visit(page, "/memory/pages")
     expect(main).to_contain_text("[hidden]: ")
+
+
+def test_a_tracker_is_connected_and_then_the_teams_is_offered(storefront, sqlite_team, page, monkeypatch):
+    monkeypatch.setenv("WAYPOST_SERVER_SECRET", "0123456789abcdef" * 2)
+    jira = Tracker()
+    jira.has_issue("ABC-12", HOSTILE)
+    storefront.git("switch", "-c", "ABC-12-vat")
+    storefront.run("propose", "Receipts round each line, because the auditors do", env=AGENT)
+    with Dashboard(storefront) as dashboard:
+        main = enter(page, dashboard, "/actions/tracker?tracker=jira-dc")
+        for name, value in {"url": jira.url, "project": "ABC", "token": jira.token}.items():
+            main.locator(f"[name={name}]").fill(value)
+        main.get_by_role("button", name="Connect").click()
+        expect(main).to_contain_text("with a token kept for this clone")
+        assert jira.token not in page.content() + storefront.read(".waypost/config.toml")
+        visit(page, "/review")
+        main.get_by_text("Receipts round").first.click()
+        expect(main.locator(".facts")).to_contain_text(f"ABC-12 {HOSTILE} Bug Open")
+
+        sqlite_team.log_in(storefront, "admin", "root")
+        storefront.run("ticket", "share")
+        visit(page, "/actions/tracker")
+        main.get_by_role("button", name="Disconnect").click()
+        expect(main).to_contain_text("so you need no token")
+        main.get_by_role("button", name="Connect").click()
+        expect(main).to_contain_text("through the team's server")
+        page.goto("about:blank")
+    jira.stop()

@@ -37,7 +37,12 @@ def standing(project: Project, offset: int, limit: int) -> Standing:
         query = "SELECT route, path, outcome, status FROM swept WHERE worktree = ? AND app = ''"
         stored = sorted(db.rows(store, query, project.worktree), key=lambda row: OUTCOMES.index(row[2]))
         errors = db.value(store, "SELECT count(*) FROM (SELECT DISTINCT kind, message, place FROM browser_errors)")
-    shown, omitted = paged([(*key.split(" ", 1), path, 0, *fate) for key, path, *fate in stored], offset, limit)
-    swept = [Swept(*row) for row in shown]
+    shown, omitted = paged(stored, offset, limit)
+    swept = [_swept(*row) for row in shown]
     url, is_up = (str(app).rstrip("/"), bool(listening_address(app))) if app else ("", False)
     return Standing(swept, omitted, [], url, stated_in, is_up, dict(Counter(row[2] for row in stored)), errors)
+
+
+def _swept(key: str, path: str, outcome: str, status: int) -> Swept:
+    method, _, route = key.partition(" ")
+    return Swept(method, route, path, 0, outcome, status)

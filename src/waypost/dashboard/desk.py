@@ -6,6 +6,7 @@ import time
 from threading import Lock
 from typing import Any
 
+from waypost.base.caller import Caller
 from waypost.base.errors import Refused, unknown
 from waypost.base.faults import log_fault
 from waypost.base.record import Record
@@ -19,6 +20,7 @@ OFFERED = (
     "remember", "memory confirm", "memory edit", "memory refute", "memory pin", "memory restore",
     "app test", "app sweep", "app audit", "app errors",
     "verify", "check", "mine repo", "mine commits", "mine prs", "mine chats", "mine inbox", "dream", "context",
+    "sync", "ticket connect", "ticket disconnect",
 )  # fmt: skip
 """What its forms may run. The token opens no more than these, though its holder may be allowed more."""
 _SECRET = ("token", "cookie")
@@ -57,7 +59,8 @@ class Desk:
         """Even `check` can leave proposals behind, so --read-only closes every form."""
         return ONLY_LOOKING if self.call.only_looks else load(name).why_closed_to(self.call)
 
-    def run(self, name: str, arguments: dict[str, Any]) -> Run:
+    def run(self, name: str, arguments: dict[str, Any], *, is_from_a_page: bool) -> Run:
+        """As a terminal does, a page shows that someone is there, and a script with the token does not."""
         if name not in OFFERED:
             raise unknown("action", name, OFFERED)
         if why := self.why_closed(name):
@@ -67,9 +70,11 @@ class Desk:
             if name in self.runs and self.runs[name].is_running:
                 raise Refused(f"`{name}` is still running. Wait for it to end.")
             run = self.runs[name] = Run(spelt(name, load(name), shown), time.time())
+        caller = Caller(**vars(self.call.caller))
+        caller.presence *= is_from_a_page
         try:
             run.result = load(name).run(
-                Call(self.call.caller, self.call.cwd, run.note_progress, self.project), arguments
+                Call(caller, self.call.cwd, run.note_progress, self.project), arguments
             )
         except Exception as error:
             run.error = self.explained(name, error)

@@ -58,7 +58,8 @@ def application(desk: Desk, admission: Admission) -> Starlette:
         admission.require_token(request)
         arguments = as_object((await request.body()).decode(errors="replace"))
         try:
-            ran = await run_in_threadpool(desk.run, request.path_params["name"], arguments)
+            is_from_a_page = request.headers.get("sec-fetch-site") == "same-origin"
+            ran = await run_in_threadpool(desk.run, request.path_params["name"], arguments, is_from_a_page=is_from_a_page)
         except Refused as error:
             return JSONResponse({"error": str(error)}, 403)
         said = {"text": ran.result.render(), "result": plain(ran.result)} if ran.result else {"error": ran.error}

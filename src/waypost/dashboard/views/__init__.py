@@ -62,6 +62,12 @@ SECTIONS = [
             View("Browser errors", "/app/errors", "app/errors.html", app.errors),
         ],
     ),
-    Section("Actions", [View("Actions", "/actions", "actions.html", actions.actions)]),
+    Section(
+        "Actions",
+        [
+            View("Chores", "/actions", "actions/chores.html", actions.chores),
+            View("Tracker", "/actions/tracker", "actions/tracker.html", actions.tracker, is_live=False),
+        ],
+    ),
 ]
 VIEWS = {view.path: view for section in SECTIONS for view in section.views}

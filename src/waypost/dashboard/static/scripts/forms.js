@@ -29,8 +29,9 @@ async function send(form) {
   }
   if (error && (!reply.ok || "says" in form.dataset)) toast(error, "bad");
   else if ("says" in form.dataset) toast(text.split("\n")[0]);
-  if (form.closest("dialog")) {
-    form.closest("dialog").close();
+  if (complaint) {
+    form.closest("dialog")?.close();
+    document.activeElement.blur();
     form.reset();
     complaint.hidden = true;
   }
