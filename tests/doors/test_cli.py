@@ -3,22 +3,23 @@
 import json
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.scratch import AGENT
 from waypost.cli.reference import reference
+from waypost.cli.services import COMMANDS, load_command
 from waypost.operations.command_line import parse
-from waypost.operations.table import NAMES, load
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", COMMANDS)
 def test_each_commands_example_parses(name):
-    words, prefix = shlex.split(load(name).example), ["waypost", *name.split()]
+    words, prefix = shlex.split(load_command(name).example), ["waypost", *name.split()]
 
     assert words[: len(prefix)] == prefix
-    assert parse(name, load(name), words[len(prefix) :], str)["json"] is False
+    assert parse(name, load_command(name), words[len(prefix) :], str)["json"] is False
 
 
 def test_the_command_reference_is_current():
@@ -28,7 +29,7 @@ def test_the_command_reference_is_current():
 def test_help_names_every_command_briefly(repo):
     overview = repo.run("--help")
 
-    assert all(re.search(rf"(?m)^  (\.\.\. .*\b)?{name.split()[0]}\b", overview) for name in NAMES)
+    assert all(re.search(rf"(?m)^  (\.\.\. .*\b)?{name.split()[0]}\b", overview) for name in COMMANDS)
     assert len(overview.splitlines()) <= 50
     assert "journal stats" in repo.run("journal", "--help")
     assert "example: waypost journal search" in repo.run("journal", "search", "--help")
@@ -39,6 +40,19 @@ def test_mistakes_get_one_line_of_advice(repo):
     assert "Did you mean 'journal stats'?" in repo.refusal("journal", "stat")
     assert "waypost recall --help" in repo.refusal("recall", "tax", "--limit", "many")
     assert "error" in json.loads(repo.call("recall", "--json").stdout)
+
+
+def test_bash_completes_commands_and_options(repo):
+    asking = """
+        eval "$(waypost completion bash)"
+        for line in 'waypost jour' 'waypost loop ap' 'waypost memory list --st' 'waypost symbols car'; do
+            COMP_WORDS=($line); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+            _shtab_waypost; echo "${COMPREPLY[*]}"
+        done
+    """
+    done = subprocess.run(["bash", "-c", asking], cwd=repo.root, env=repo.env, capture_output=True, text=True)
+
+    assert done.stdout.split("\n") == ["journal", "approve", "--status", "cart.py", ""]
 
 
 def test_who_is_calling_comes_from_the_door(repo):

@@ -122,5 +122,5 @@ def test_a_port_and_a_token_can_be_kept_across_restarts(repo):
 def test_mistakes_are_refused(repo):
     assert "32 or more" in repo.refusal("mcp", "--http", env={"WAYPOST_MCP_TOKEN": "short"})
     assert "0 to 65535" in repo.refusal("mcp", "--http", "--port", "70000")
-    for words in (["--port", "1"], ["--http", "--port"], ["--http", "--host", "0.0.0.0"]):
-        assert "--http and optionally --port N" in repo.refusal("mcp", *words)
+    assert "--port goes with --http" in repo.refusal("mcp", "--port", "1")
+    assert "unrecognized arguments: --host" in repo.refusal("mcp", "--http", "--host", "0.0.0.0")

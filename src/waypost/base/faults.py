@@ -43,6 +43,11 @@ def log_fault(project: Project | None, where: str, error: BaseException) -> str:
     return path
 
 
+def report_bug(project: Project | None, where: str, error: BaseException) -> str:
+    """Log it, and give what the caller is told."""
+    return f"this is a bug in Waypost ({type(error).__name__}). The details are in {log_fault(project, where, error)}"
+
+
 def faults_since(project: Project, moment: float) -> list[Fault]:
     from waypost.base.jsonlines import objects_in
 

@@ -9,12 +9,14 @@ from starlette.applications import Starlette
 from waypost.app.browser_errors import BrowserError
 from waypost.app.collector import SCRIPT, app_to_collect_from, collector_routes
 from waypost.base.listening import LOOPBACK, listen, web_server
-from waypost.base.project import Project
 from waypost.base.record import plain
 from waypost.operations.app import COLLECTOR_PORT
+from waypost.operations.spec import Call
 
 
-def collect(project: Project, port: int | None, *, as_json: bool) -> int:
+def collect(call: Call, port: int | None) -> int:
+    project, as_json = call.project, call.wants_json
+
     def show(error: BrowserError) -> None:
         print(json.dumps(plain(error)) if as_json else error.render(), flush=True)
 

@@ -2,42 +2,34 @@
 
 from __future__ import annotations
 
-from waypost.operations.table import AREAS, families, load
+from waypost.cli.services import AREAS, load_command
+from waypost.operations.table import families
 
-DOORS = {
-    "watch": "Keep the code index and status.md up to date, and answer .waypost/in/, until stopped.",
-    "mcp": "Serve the Model Context Protocol on standard input and output, or on loopback: mcp --http [--port N]",
-    "hook": "Take one event from a coding client: hook CLIENT EVENT < payload.json",
-}
-_ALONE = {"review": "Go through the proposals at a terminal, or: "}
 _EVERYDAY = (
-    "init", "agents", "resume", "checkpoint", "done", "search", "refs", "check",
-    "patch", "loop", "mine", "docs", "remember", "recall", "review",
+    "init", "agents", "resume", "checkpoint", "done", "search", "refs", "check", "patch",
+    "loop", "mine", "docs", "remember", "recall", "review", "ticket", "login", "sync", "ui",
 )  # fmt: skip
+_CLOSING = "`waypost COMMAND --help` has the arguments and an example."
 
 
-def overview(family: str = "") -> str:
-    """The commands by area, with a line for each everyday one. Or the commands of one family."""
-    if family in DOORS:
-        return f"usage: waypost {family}\n\n{DOORS[family]}"
-    lines = [f"usage: waypost {family or '[-C FOLDER] COMMAND'} [ARGUMENTS] [--json]"]
+def overview() -> str:
+    """The commands by area, with a line for each everyday one."""
+    lines = ["usage: waypost [-C FOLDER] COMMAND [ARGUMENTS] [--json]", ""]
     for area, names in AREAS.items():
-        if family:
-            commands = {name: load(name).summary for name in names if name.split()[0] == family}
-        else:
-            commands = _grouped([name for name in names if name.split()[0] in _EVERYDAY])
-            commands["..."] = ", ".join(each for each in families(list(names)) if each not in _EVERYDAY)
-        lines += ["", area, *_listed(commands)] if commands else []
-    lines += [] if family else ["", "Services", *_listed(DOORS)]
-    return "\n".join([*lines, "", "`waypost COMMAND --help` has the arguments and an example."])
+        found = families(list(names))
+        rest = ", ".join(name for name in found if name not in _EVERYDAY)
+        everyday = {name: ", ".join(found[name]) or load_command(name).summary for name in found if name in _EVERYDAY}
+        if "review" in everyday:
+            everyday["review"] = f"Go through the proposals at a terminal, or: {everyday['review']}"
+        lines += [area, *_listed(everyday | ({"...": rest} if rest else {}), 12)]
+    return "\n".join([*lines, "", _CLOSING])
 
 
-def _grouped(names: list[str]) -> dict[str, str]:
-    return {
-        name: _ALONE.get(name, "") + ", ".join(rest) or load(name).summary for name, rest in families(names).items()
-    }
+def family_help(names: list[str]) -> str:
+    summaries = {name: load_command(name).summary for name in names}
+    usage = f"usage: waypost {names[0].split()[0]} COMMAND [ARGUMENTS] [--json]"
+    return "\n".join([usage, "", *_listed(summaries, max(map(len, names)) + 2), "", _CLOSING])
 
 
-def _listed(commands: dict[str, str]) -> list[str]:
-    width = max(14, *map(len, commands))
-    return [f"  {name:<{width}}  {summary}" for name, summary in commands.items()]
+def _listed(commands: dict[str, str], width: int) -> list[str]:
+    return [f"  {name:<{width}}{summary}" for name, summary in commands.items()]

@@ -15,17 +15,15 @@ from waypost.base.project import Project
 from waypost.base.record import plain
 from waypost.base.result import Listing, Result
 from waypost.cli.progress import ProgressBar
-from waypost.cli.services import SERVICES, Stopped, load_command
+from waypost.cli.services import AREAS, COMMANDS, SERVICES, Stopped, load_command
 from waypost.operations.command_line import parse
 from waypost.operations.spec import Call, Operation
-from waypost.operations.table import AREAS, NAMES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 FINDINGS, REFUSED, BUG, INTERRUPTED = 1, 2, 3, 130
-_COMMANDS = NAMES | SERVICES
 _LARGEST_INPUT = 64 * MEGABYTE
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
 """A terminal would obey these, and they can come from any file."""
@@ -42,10 +40,9 @@ def run_command(words: list[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
-        from waypost.base.faults import log_fault
+        from waypost.base.faults import report_bug
 
-        log = log_fault(Project.find("."), f"waypost {words[0]}", error)
-        return _fail(words, f"this is a bug in Waypost ({type(error).__name__}). The details are in {log}", BUG)
+        return _fail(words, report_bug(Project.find("."), f"waypost {words[0]}", error), BUG)
     finally:
         gc.freeze()  # or the interpreter collects on its way out, which can take half a second
 
@@ -55,20 +52,12 @@ def _dispatch(words: list[str]) -> int:
         words = [*words[1:], "--json"]
     if words[:1] == ["--version"]:
         return _write(f"waypost {__version__}")
-    if words[:1] == ["mcp"] and words[1:] not in (["-h"], ["--help"]):
-        from waypost.mcp.starting import start
-
-        return start(words[1:])
-    if words in (["watch"], ["watch", "--json"]):
-        from waypost.cli.watch import watch
-
-        return watch(Call(command_line_caller(), os.getcwd()), as_json="--json" in words)
     if words == ["review"] and command_line_caller().is_person and sys.stdin.isatty() and sys.stdout.isatty():
         from waypost.cli.review import review
 
         return review(Call(command_line_caller(), os.getcwd()))
     words = ["review", "list", *words[1:]] if words in (["review"], ["review", "--json"]) else words
-    name = next((name for name in (" ".join(words[:2]), "".join(words[:1])) if name in _COMMANDS), None)
+    name = next((name for name in (" ".join(words[:2]), "".join(words[:1])) if name in COMMANDS), None)
     if name is None:
         return _explain(words)
     if name not in SERVICES:
@@ -77,12 +66,12 @@ def _dispatch(words: list[str]) -> int:
     arguments = parse(name, operation, words[len(name.split()) :], _read_input)
     as_json, agreed = arguments.pop("json"), arguments.pop("yes", True)
     progress = ProgressBar("Reading" if name in AREAS["Capture"] else "Indexing")
-    call = Call(command_line_caller(), os.getcwd(), progress.show)
+    call = Call(command_line_caller(), os.getcwd(), progress.show, wants_json=as_json)
     if name == "app errors" and arguments["listen"] and call.caller.is_person:
         from waypost.cli.collecting import collect
 
         gc.enable()
-        return collect(call.project, arguments["port"], as_json=as_json)
+        return collect(call, arguments["port"])
     if name == "ticket connect" and call.caller.is_person and call.caller.presence and not as_json:
         from waypost.cli.connecting import completed
 
@@ -107,19 +96,21 @@ def _read_input(path: str) -> str:
 
 
 def _explain(words: list[str]) -> int:
-    from waypost.cli.help import DOORS, overview
+    from waypost.cli.help import family_help, overview
 
     first = words[0] if words else "help"
     if first == "help" and words[1:]:
         return _dispatch([*words[1:], "--help"])
     if first in ("help", "-h", "--help", "--json"):
         return _write(overview())
-    family = [name for name in _COMMANDS if name.startswith(f"{first} ")]
-    if (family or first in DOORS) and words[1:] in ([], ["-h"], ["--help"]):
-        return _write(overview(first))
-    if first in DOORS:
-        raise Refused(f"`waypost {first}` takes no arguments.")
-    raise unknown("command", " ".join(words[: 2 if family else 1]), family or [*_COMMANDS, *DOORS])
+    family = [name for name in COMMANDS if name.startswith(f"{first} ")]
+    if family and words[1:] in ([], ["-h"], ["--help"]):
+        return _write(family_help(family))
+    if family:
+        raise unknown("command", " ".join(words[:2]), family)
+    raise unknown(
+        "command", first, {*COMMANDS, *(name.split()[0] for name in COMMANDS)}, rest="`waypost --help` lists them."
+    )
 
 
 def _confirmed(operation: Operation, call: Call, arguments: dict[str, Any]) -> bool:

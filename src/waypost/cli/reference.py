@@ -1,8 +1,7 @@
 """The command reference, made from the operations: `python -m waypost.cli.reference > docs/commands.md`."""
 
-from waypost.cli.services import SERVICES, load_command
-from waypost.operations.spec import PERSON, Parameter
-from waypost.operations.table import AREAS
+from waypost.cli.services import AREAS, load_command
+from waypost.operations.spec import ANYONE, Parameter
 
 _OPENING = """\
 # Commands
@@ -23,11 +22,11 @@ A command that has `--dry-run` shows its changes and asks first when run at a te
 
 def reference() -> str:
     lines = [_OPENING]
-    for area, names in (AREAS | {"Services": SERVICES}).items():
+    for area, names in AREAS.items():
         lines += [f"## {area}", ""]
         for name in names:
             operation = load_command(name)
-            only = " Only a person may run it." if operation.callers == PERSON else ""
+            only = " Only a person may run it." if operation.callers != ANYONE else ""
             lines += [f"### {name}", "", operation.description + only, "", "```sh", operation.example, "```", ""]
             lines += [*map(_described, operation.parameters), ""] if operation.parameters else []
     return "\n".join(lines)

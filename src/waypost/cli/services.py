@@ -1,19 +1,33 @@
-"""Commands that serve until they are stopped. They are declared as operations are, but no other door has them."""
+"""The commands that only the command line has, most of which serve until they are stopped.
+
+They are declared as operations are.
+"""
 
 from __future__ import annotations
 
 from waypost.base.result import Result
+from waypost.operations import table
 from waypost.operations.spec import Operation
-from waypost.operations.table import declared_at, load
 
-SERVICES: dict[str, str] = {
-    "ui": "dashboard.ui",
-    "lsp": "editor.lsp",
-    "login": "login.login",
-    "server": "serving.server",
-    "server admin": "serving.admin",
-    "server projects": "serving.projects",
+_OWN_AREAS = {
+    "Set-up": {"completion": "completion.completion"},
+    "Team": {
+        "login": "login.login",
+        "server": "serving.server",
+        "server admin": "serving.admin",
+        "server projects": "serving.projects",
+    },
+    "Services": {
+        "ui": "dashboard.ui",
+        "watch": "watch.watch",
+        "mcp": "protocols.mcp",
+        "lsp": "editor.lsp",
+        "hook": "protocols.hook",
+    },
 }
+SERVICES = {name: place for area in _OWN_AREAS.values() for name, place in area.items()}
+AREAS = {title: table.AREAS.get(title, {}) | _OWN_AREAS.get(title, {}) for title in table.AREAS | _OWN_AREAS}
+COMMANDS = table.NAMES | SERVICES
 
 
 class Stopped(Result):
@@ -22,4 +36,4 @@ class Stopped(Result):
 
 
 def load_command(name: str) -> Operation:
-    return declared_at(f"waypost.cli.{SERVICES[name]}") if name in SERVICES else load(name)
+    return table.declared_at(f"waypost.cli.{SERVICES[name]}") if name in SERVICES else table.load(name)

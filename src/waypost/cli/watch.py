@@ -6,19 +6,19 @@ import json
 import os
 import time
 
-from waypost.base import config
 from waypost.base.budget import counted
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused
 from waypost.base.files import names_in
 from waypost.base.project import REQUESTS, Project
 from waypost.base.redact import printable
+from waypost.base.result import Result
 from waypost.cli.progress import ProgressBar
 from waypost.code.index.keeper import Keeper
 from waypost.gateway.admission import admit
 from waypost.handoff.brief import brief_of, publish
 from waypost.handoff.opening import open_board
-from waypost.operations.spec import Call
+from waypost.operations.spec import ANYONE, Call, operation
 
 _TO_SETTLE = 0.3
 """A file is empty between its making and its writing, and an empty one is a request."""
@@ -26,9 +26,13 @@ _BETWEEN_BRIEFS = 2.0
 _LONGEST_WITHOUT_A_BRIEF = 30.0
 
 
-def watch(call: Call, *, as_json: bool) -> int:
-    project = call.project
-    config.load(project)
+@operation(callers=ANYONE)
+def watch(call: Call) -> Result:
+    """Keep the code index and status.md up to date, and answer .waypost/in/, until stopped.
+
+    Example: waypost watch
+    """
+    project, as_json = call.project, call.wants_json
     project.open_for_requests()
     bar = ProgressBar()
     keeper = Keeper(project, bar.show)

@@ -8,7 +8,7 @@ from typing import Any
 
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused, unknown
-from waypost.base.faults import log_fault
+from waypost.base.faults import report_bug
 from waypost.base.record import Record
 from waypost.base.result import Result
 from waypost.operations.command_line import spelt
@@ -73,16 +73,11 @@ class Desk:
         caller = Caller(**vars(self.call.caller))
         caller.presence *= is_from_a_page
         try:
-            run.result = load(name).run(
-                Call(caller, self.call.cwd, run.note_progress, self.project), arguments
-            )
+            run.result = load(name).run(Call(caller, self.call.cwd, run.note_progress, self.project), arguments)
         except Exception as error:
             run.error = self.explained(name, error)
         run.seconds = time.time() - run.started
         return run
 
     def explained(self, doing: str, error: Exception) -> str:
-        if isinstance(error, Refused):
-            return str(error)
-        log = log_fault(self.project, f"dashboard {doing}", error)
-        return f"this is a bug in Waypost ({type(error).__name__}). The details are in {log}"
+        return str(error) if isinstance(error, Refused) else report_bug(self.project, f"dashboard {doing}", error)

@@ -59,7 +59,9 @@ def application(desk: Desk, admission: Admission) -> Starlette:
         arguments = as_object((await request.body()).decode(errors="replace"))
         try:
             is_from_a_page = request.headers.get("sec-fetch-site") == "same-origin"
-            ran = await run_in_threadpool(desk.run, request.path_params["name"], arguments, is_from_a_page=is_from_a_page)
+            ran = await run_in_threadpool(
+                desk.run, request.path_params["name"], arguments, is_from_a_page=is_from_a_page
+            )
         except Refused as error:
             return JSONResponse({"error": str(error)}, 403)
         said = {"text": ran.result.render(), "result": plain(ran.result)} if ran.result else {"error": ran.error}

@@ -8,7 +8,7 @@ from threading import Timer
 
 from waypost.base.caller import IN_THE_GATEWAY, Caller
 from waypost.base.errors import Refused
-from waypost.base.faults import log_fault
+from waypost.base.faults import report_bug
 from waypost.base.files import read_text, remove
 from waypost.base.project import Project
 from waypost.gateway import answers
@@ -31,8 +31,7 @@ def main(client: str, session: str, *taken: str) -> None:
         try:
             _answer(call, answer, request)
         except Exception as error:
-            log = log_fault(call.project, "gateway", error)
-            answer.state, answer.text = answers.FAILED, f"This is a bug in Waypost. The details are in {log}"
+            answer.state, answer.text = answers.FAILED, report_bug(call.project, "gateway", error)
         _save(call.project, answer)
 
 

@@ -16,7 +16,7 @@ from pygls.uris import to_fs_path
 
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused
-from waypost.base.faults import log_fault
+from waypost.base.faults import report_bug
 from waypost.base.project import Project
 from waypost.base.result import Result
 from waypost.code.sources import LARGEST_FILE
@@ -80,8 +80,7 @@ class Desk:
         except OSError as error:
             raise Refused(f"{error.filename or 'a file'}: {error.strerror}.") from error
         except Exception as error:
-            log = log_fault(project or Project.find("."), "waypost lsp", error)
-            raise Refused(f"this is a bug in Waypost ({type(error).__name__}). The details are in {log}") from error
+            raise Refused(report_bug(project or Project.find("."), "waypost lsp", error)) from error
 
     async def attempt(self, job: Callable[[], T], project: Project | None = None) -> T | None:
         """For work that the user did not ask for."""

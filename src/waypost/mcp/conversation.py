@@ -11,7 +11,7 @@ from typing import Any
 from waypost.base.budget import one_line
 from waypost.base.caller import Caller, marked_agent
 from waypost.base.errors import Refused
-from waypost.base.faults import log_fault
+from waypost.base.faults import report_bug
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
 from waypost.clients.events import TITLES, Event
@@ -53,7 +53,7 @@ class Conversation:
         except Refused as error:
             text, failed = str(error), True
         except Exception as error:
-            text, failed = f"This is a bug in Waypost. The details are in {log_fault(project, tool, error)}", True
+            text, failed = report_bug(project, tool, error), True
         if project and project.is_set_up():
             request = f"{tool} {json.dumps(arguments, ensure_ascii=False)}"
             self._unwritten.append((project, caller, request, text, failed))

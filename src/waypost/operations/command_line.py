@@ -29,12 +29,16 @@ def parser_for(name: str, operation: Operation) -> argparse.ArgumentParser:
         # With a fixed width, argparse does not import shutil to measure the terminal.
         formatter_class=lambda prog: argparse.HelpFormatter(prog, width=100, max_help_position=28),
     )
-    for parameter in operation.parameters:
-        _add(parser, parameter)
-    if any(parameter.name == "dry_run" for parameter in operation.parameters):
+    add_arguments(parser, operation.parameters)
+    return parser
+
+
+def add_arguments(parser: argparse.ArgumentParser, parameters: list[Parameter]) -> list[argparse.Action]:
+    actions = [_add(parser, parameter) for parameter in parameters]
+    if any(parameter.name == "dry_run" for parameter in parameters):
         parser.add_argument("-y", "--yes", action="store_true", help="do not ask first")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    return parser
+    return actions
 
 
 def parse(name: str, operation: Operation, words: list[str], read: Callable[[str], str]) -> dict[str, Any]:
@@ -76,7 +80,7 @@ def _with_dashes(value: Any) -> Any:
     return [_with_dashes(each) for each in value] if isinstance(value, list) else "--" if value == "\0" else value
 
 
-def _add(parser: argparse.ArgumentParser, parameter: Parameter) -> None:
+def _add(parser: argparse.ArgumentParser, parameter: Parameter) -> argparse.Action:
     options: dict[str, Any] = {"help": parameter.help}
     if parameter.annotation == "Text":
         options |= {"metavar": "TEXT", "help": f"{parameter.help}, or - for standard input"}
@@ -87,8 +91,7 @@ def _add(parser: argparse.ArgumentParser, parameter: Parameter) -> None:
             options["nargs"] = "+" if parameter.required else "*"
         elif not parameter.required:
             options["nargs"] = "?"
-        parser.add_argument(parameter.key, **options)
-        return
+        return parser.add_argument(parameter.key, **options)
     if parameter.type is bool:
         options["action"] = "store_true"
     elif parameter.type is list:
@@ -96,4 +99,4 @@ def _add(parser: argparse.ArgumentParser, parameter: Parameter) -> None:
     elif parameter.type in (int, float):
         default = "" if parameter.default is None else f" (default {parameter.default})"
         options |= {"type": parameter.type, "metavar": "N", "help": parameter.help + default}
-    parser.add_argument(*_SHORT.get(parameter.key, ()), f"--{parameter.key.replace('_', '-')}", **options)
+    return parser.add_argument(*_SHORT.get(parameter.key, ()), f"--{parameter.key.replace('_', '-')}", **options)

@@ -44,6 +44,8 @@ class Call(Record):
     """Told how much of some long work is done, and of how much."""
     found: Project | None = None
     only_looks: bool = False
+    wants_json: bool = False
+    """For a service, which prints as it goes."""
 
     @property
     def project(self) -> Project:
