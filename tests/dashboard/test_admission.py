@@ -5,6 +5,7 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from tests.dashboard.running import Dashboard
+from tests.loops.shop import eventually
 from tests.scratch import AGENT
 from waypost.dashboard.admission import Admission
 from waypost.dashboard.desk import OFFERED
@@ -82,6 +83,17 @@ def test_started_by_no_person_it_only_proposes(storefront, starter):
         assert "An agent's authority" in agent.get("/counts").text
     assert "only an agent's authority" in dashboard.complaints
     assert storefront.json("loop", "status")["state"] == "waiting"
+
+
+def test_ctrl_c_stops_it_while_an_action_runs(repo):
+    repo.remember("Totals are slow to test", "--test", "touch begun; sleep 600")
+    with Dashboard(repo) as dashboard, client(dashboard) as user:
+        with pytest.raises(httpx2.ReadTimeout):
+            user.post("/run/verify", json={"deep": True}, timeout=0.2)
+        eventually((repo.root / "begun").exists)
+        assert "<progress" in user.get("/view/actions").text
+        assert "still running" in user.post("/run/verify", json={}).json()["error"]
+    assert dashboard.process.returncode == 0
 
 
 def test_a_port_in_use_is_named(dashboard):

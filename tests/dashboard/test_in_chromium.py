@@ -14,7 +14,7 @@ from tests.dashboard.running import Dashboard
 from tests.loops.conftest import CopiedShop
 from tests.loops.shop import JOB as SHOPS_JOB
 from tests.loops.shop import TRACE
-from tests.scratch import AGENT
+from tests.scratch import AGENT, Repo
 from tests.tickets.conftest import Tracker
 from waypost.dashboard.views import VIEWS
 
@@ -91,7 +91,7 @@ def test_the_queue_is_decided_by_key(dashboard, page):
     claim = main.locator(".claim")
     press(page, "2")
     expect(claim).to_contain_text("idempotency_key")
-    press(page, "a")
+    main.get_by_role("button", name="Approve").dblclick(delay=300)
     expect(main).to_contain_text("Contradicts")
     press(page, "r")
     expect(claim).to_contain_text("sandbox gateway")
@@ -149,10 +149,23 @@ def test_an_update_never_swaps_what_is_being_decided(dashboard, page):
     assert len(repo.json("review", "list")["results"]) == 2
 
 
+def test_a_gate_in_another_worktree_is_shown_and_answered(storefront, page):
+    storefront.git("worktree", "add", "-b", "docs", "../beside")
+    with Dashboard(Repo(storefront.root.with_name("beside"), storefront.home)) as dashboard:
+        main = enter(page, dashboard)
+        main.get_by_text("Add tax to the cart, on vat").click()
+        expect(main.locator(".gate")).to_contain_text("at 20%")
+        press(page, "Shift+A")
+        expect(page.locator("#toast")).to_contain_text("approved the spec")
+        page.goto("about:blank")
+    assert storefront.json("loop", "status")["loop"] == "plan"
+
+
 def test_a_diff_is_read_and_approved_at_its_gate(repo, prepared, page):
     shop = CopiedShop(repo, prepared)
     shop.skip_to("validators")
     repo.write("rates.py", "".join(f"RATE_{number} = {number}\n" for number in range(450)))
+    (repo.root / "rates.txt").symlink_to("rates.py")
     repo.write(f"{SHOPS_JOB}/trace.md", TRACE)
     shop.advance()
     with Dashboard(repo) as dashboard:
@@ -161,6 +174,8 @@ def test_a_diff_is_read_and_approved_at_its_gate(repo, prepared, page):
         press(page, "j")
         gate.get_by_label("Next page").click()
         expect(gate).to_contain_text("RATE_449")
+        press(page, "j")
+        expect(gate).to_contain_text("new: a link to rates.py")
         press(page, "Shift+A")
         expect(page.locator(".phases [aria-current]")).to_have_text("release")
         page.goto("about:blank")
@@ -266,7 +281,7 @@ def test_the_app_is_tested_and_swept_and_chores_show_their_commands(dashboard, p
     for name, said in (("verify", "1 recheck"), ("mine commits", "commits"), ("context", "AGENTS.md")):
         main.get_by_label(f"Run {name}").click()
         expect(main.locator(f"[data-region='{name}'] .panel")).to_contain_text(said)
-    expect(main.locator("[data-region=verify] .run code")).to_have_text("waypost verify --deep")
+    expect(main.locator(".command").first).to_have_text("waypost verify --deep")
     assert "Floats lose cents" in repo.read("AGENTS.md")
 
 

@@ -39,6 +39,13 @@ class Project:
             if not name:
                 return cls(outside_git) if outside_git else None
 
+    def sibling(self, worktree: str) -> Project | None:
+        """Another worktree of this clone, by git's name for it. None if its folder is gone."""
+        common = self.common_dir or ""
+        dot_git = _first_line(common, "worktrees", worktree, "gitdir") if worktree else common
+        found = Project.find(os.path.dirname(os.path.join(common, "worktrees", worktree, dot_git))) if common else self
+        return found if found and (found.common_dir, found.worktree) == (self.common_dir, worktree) else None
+
     @property
     def private(self) -> str:
         """Durable state that never travels, shared by all worktrees of this clone."""

@@ -51,6 +51,14 @@ class Desk:
         self.runs: dict[str, Run] = {}
         self._starting = Lock()
 
+    def in_worktree(self, name: str) -> Desk:
+        """The main one is called `.`, and with no name it is this one."""
+        if not name:
+            return self
+        if not (project := self.project.sibling("" if name == "." else name)):
+            raise Refused(f"this clone has no worktree {name[:80]!r}.")
+        return Desk(Call(self.call.caller, project.root, found=project, only_looks=self.call.only_looks))
+
     def ask(self, name: str, /, **arguments: Any) -> Any:
         """A view only looks, whoever is asking."""
         return load(name).run(Call(self.call.caller, self.call.cwd, None, self.project, only_looks=True), arguments)

@@ -18,10 +18,14 @@ from pygments.lexers import TextLexer, find_lexer_class_for_filename, get_lexer_
 from pygments.util import ClassNotFound
 
 from waypost.base.record import Record
+from waypost.base.words import STOP_WORDS
 
 _FORMATTER = HtmlFormatter(nowrap=True, classprefix="t-")
 _LONGEST_LEXED = 500
 """Some lexers take quadratic time on a long line."""
+_PLAIN_OPENINGS = STOP_WORDS | {"no", "not", "only", "nothing", "give", "unknown", "told", "risk:"}
+_UNSEEN = re.compile("[\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+"""These would let a text read as something other than it is."""
 _BOX = re.compile(r"<li>(\s*<p>)?\[([ xX])\] ")
 
 
@@ -29,25 +33,25 @@ class Line(Record):
     number: int
     html: Markup
     sign: str = ""
-    """In a diff: `+`, `-`, or `@` for a gap."""
+    """In a diff: `+`, `-`, `@` for a gap, or a backslash for a remark."""
 
 
 def prose(text: str) -> Markup:
     def box(found: re.Match[str]) -> str:
         return f'<li class="task">{found[1] or ""}<input type="checkbox" disabled{" checked" * (found[2] != " ")}> '
 
-    return Markup(_BOX.sub(box, _MARKDOWN.render(text)))
+    return Markup(_BOX.sub(box, _MARKDOWN.render(_spelt_out(text))))
 
 
 def phrase(text: str) -> Markup:
     """Only backticks mean anything, since a claim's stars and underscores are usually code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(_spelt_out(text)))))
 
 
 def sentence(message: object) -> Markup:
-    """A message that was worded to follow "waypost: ". A path or a name at its start keeps its case."""
+    """A message that was worded to follow "waypost: ". One that may start with a name keeps its case."""
     text = str(message)
-    return phrase(text[0].upper() + text[1:] if re.match(r"[a-z]+[ ,]", text) else text)
+    return phrase(text[0].upper() + text[1:] if text.partition(" ")[0] in _PLAIN_OPENINGS else text)
 
 
 def highlighted(path: str, lines: Sequence[str]) -> list[Markup]:
@@ -69,7 +73,7 @@ def diff_lines(diff: str) -> list[tuple[int, str, str]]:
             lines.append((0, "@", ""))
         else:
             is_there = line[:1] in ("+", " ")
-            lines.append((number * is_there, line[:1].strip(" \\"), line[1:]))
+            lines.append((number * is_there, line[:1].strip(), line[1:]))
             number += is_there
     return lines
 
@@ -79,7 +83,12 @@ def changed(path: str, lines: Sequence[tuple[int, str, str]]) -> list[Line]:
     return [Line(number, html, sign) for (number, sign, _), html in zip(lines, texts, strict=True)]
 
 
+def _spelt_out(text: str) -> str:
+    return _UNSEEN.sub(lambda found: f"<U+{ord(found[0]):04X}>", text)
+
+
 def _lexed(lexer: Lexer, lines: Sequence[str]) -> list[Markup]:
+    lines = list(map(_spelt_out, lines))
     is_plain = [len(line) > _LONGEST_LEXED or "\r" in line or "\ufeff" in line for line in lines]
     source = "".join(f"{line * (not plain)}\n" for line, plain in zip(lines, is_plain, strict=True))
     marked = highlight(source, lexer, _FORMATTER).split("\n")[:-1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from contextlib import suppress
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,7 +14,7 @@ from waypost.clients.events import title_of
 from waypost.dashboard import markup
 from waypost.dashboard.desk import Desk
 from waypost.dashboard.views import SECTIONS, VIEWS, waiting
-from waypost.dashboard.visit import Visit, address
+from waypost.dashboard.visit import Shown, Visit, address
 from waypost.memory.claim import KINDS, LEVELS
 from waypost.memory.verdict import STATUSES
 
@@ -37,6 +38,7 @@ class Renderer:
         templates.globals |= {"METHODS": _METHODS}
         templates.filters |= {"ago": _ago, "counted": counted, "client": title_of, "grouped": "{:,}".format}
         templates.filters |= {"prose": markup.prose, "phrase": markup.phrase, "sentence": markup.sentence}
+        templates.filters["command"] = shlex.join
         templates.tests["refusal"] = lambda value: isinstance(value, Refused)
 
     def frame(self) -> str:
@@ -52,10 +54,10 @@ class Renderer:
             return self._templates.get_template("refused.html").render(**common, cause=cause)
 
     def counts(self) -> str:
-        try:
-            return self._templates.get_template("counts.html").render(waiting(Visit(self._desk, "/", {})))
-        except Refused:  # the view beside it says why
-            return ""
+        shown: Shown = {"doubts": 0, "proposals": 0, "gates": []}
+        with suppress(Refused):  # the view beside it says why
+            shown = waiting(Visit(self._desk, "/", {}))
+        return self._templates.get_template("counts.html").render(shown)
 
     def warm_up(self) -> None:
         """Pay for the imports, the templates and the first judging of every memory before anyone waits for them."""

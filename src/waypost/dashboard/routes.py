@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sse_starlette import EventSourceResponse
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
@@ -26,12 +25,13 @@ from waypost.dashboard.rendering import Renderer
 from waypost.dashboard.views import VIEWS
 from waypost.dashboard.visit import Visit
 
-_VIEWERS = 3
+_VIEWERS, _RUNNERS = 3, 6
 """Threads that last, since each keeps its own hold on the caches."""
 
 
 def application(desk: Desk, admission: Admission) -> Starlette:
-    renderer, viewers = Renderer(desk, admission.origin), ThreadPoolExecutor(_VIEWERS)
+    renderer = Renderer(desk, admission.origin)
+    viewers, runners = ThreadPoolExecutor(_VIEWERS), ThreadPoolExecutor(_RUNNERS)
 
     async def frame(request: Request) -> Response:
         return HTMLResponse(renderer.frame())
@@ -57,11 +57,11 @@ def application(desk: Desk, admission: Admission) -> Starlette:
     async def run(request: Request) -> Response:
         admission.require_token(request)
         arguments = as_object((await request.body()).decode(errors="replace"))
+        is_from_a_page = request.headers.get("sec-fetch-site") == "same-origin"
         try:
-            is_from_a_page = request.headers.get("sec-fetch-site") == "same-origin"
-            ran = await run_in_threadpool(
-                desk.run, request.path_params["name"], arguments, is_from_a_page=is_from_a_page
-            )
+            there = desk.in_worktree(request.query_params.get("worktree", ""))
+            running = runners.submit(there.run, request.path_params["name"], arguments, is_from_a_page=is_from_a_page)
+            ran = await asyncio.wrap_future(running)
         except Refused as error:
             return JSONResponse({"error": str(error)}, 403)
         said = {"text": ran.result.render(), "result": plain(ran.result)} if ran.result else {"error": ran.error}

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 import webbrowser
+from contextlib import suppress
 from threading import Thread
 
 from waypost.base.caller import Caller
@@ -25,7 +27,7 @@ def serve(call: Call, port: int, *, opens_a_browser: bool, read_only: bool) -> N
     caller = Caller(True, "person", presence="dashboard") if call.caller.is_person else call.caller
     desk = Desk(Call(caller, project.root, found=project, only_looks=read_only))
     admission = Admission(listener.getsockname()[1])
-    server = web_server(application(desk, admission))
+    server = web_server(application(desk, admission), log_level="critical")
     print(admission.address, flush=True)
     limited = "This has only an agent's authority, since no person started it. " * (not caller.is_person)
     print(f"{limited}Ctrl-C stops the dashboard.", file=sys.stderr, flush=True)
@@ -34,4 +36,6 @@ def serve(call: Call, port: int, *, opens_a_browser: bool, read_only: bool) -> N
         keep_warm(project)
     if opens_a_browser:
         Thread(target=webbrowser.open, args=[admission.address_for_one_visit()], daemon=True).start()
-    server.run([listener])
+    with suppress(KeyboardInterrupt):
+        server.run([listener])
+    os._exit(0)  # an action may be under way, and every store is safe to leave at any moment

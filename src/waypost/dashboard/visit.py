@@ -12,6 +12,7 @@ from waypost.operations.table import load
 
 Shown = dict[str, Any]
 """What a view gives its template."""
+_RANKINGS = ("search", "recall")
 
 
 class Page(Record):
@@ -22,6 +23,8 @@ class Page(Record):
     listing: Any = None
     key: str = "page"
     """Its name in the query."""
+    is_counted: bool = True
+    """A ranking has no true total, since it looks further when it is asked for more."""
 
     @property
     def before(self) -> int:
@@ -63,10 +66,13 @@ class Visit:
             listing = self.ask(name, **arguments, **span)
             if (items := list(listing.results[start - passed :])) or number == 1:
                 break
-        return Page(items, number, size, passed + len(listing.results) + listing.omitted, listing, key)
+        return Page(
+            items, number, size, passed + len(listing.results) + listing.omitted, listing, key, name not in _RANKINGS
+        )
 
-    def page_of(self, items: list[Any], size: int, key: str = "page") -> Page:
-        number = self.number(key) if 0 <= (self.number(key) - 1) * size < len(items) else 1
+    def page_of(self, items: list[Any], size: int, key: str = "page", *, holding: object = None) -> Page:
+        usual = next((at // size + 1 for at, each in enumerate(items) if each is holding), 1)
+        number = self.number(key) if 0 <= (self.number(key) - 1) * size < len(items) else usual
         return Page(items[(number - 1) * size : number * size], number, size, len(items), None, key)
 
 

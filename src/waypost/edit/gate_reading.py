@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
 from waypost.base.budget import paged
 from waypost.base.errors import Refused, unknown
+from waypost.base.git import git
 from waypost.base.project import Project
 from waypost.base.redact import printable
 from waypost.base.result import Listing, Result
 from waypost.code.sources import read_source
-from waypost.edit.uncommitted import in_full
+from waypost.edit.uncommitted import ChangedFile, in_full
 from waypost.guard.change import Change
 from waypost.guard.diffs import blobs
 from waypost.jobs.approvals import Artefacts
@@ -35,6 +37,8 @@ class AtGate(Listing):
     fingerprint: str = ""
     paths: list[str] = []
     """Of every part."""
+    since: str = ""
+    """The commit that the diff counts from."""
 
     def render(self) -> str:
         return f"{super().render()}\n\nTo approve exactly this: waypost loop approve {self.fingerprint}"
@@ -55,7 +59,7 @@ def at_gate(project: Project, path: str, limit: int) -> AtGate:
         Part(each, documents[each], printable(artefacts.text(documents[each]))) for each in shown if each in documents
     ]
     parts += _diffs(project, artefacts, [each for each in shown if each not in documents])
-    return AtGate(parts, omitted, [], gate.fingerprint, paths)
+    return AtGate(parts, omitted, [], gate.fingerprint, paths, artefacts.since)
 
 
 def _diffs(project: Project, artefacts: Artefacts, paths: list[str]) -> list[Part]:
@@ -68,7 +72,14 @@ def _diffs(project: Project, artefacts: Artefacts, paths: list[str]) -> list[Par
         )
         for path in paths
     ]
-    return [
-        Part(each.path, "diff", each.diff, each.note or f"{each.state}, +{each.added} -{each.removed}")
-        for each in in_full(project, changes)
-    ]
+    return [_part(project, artefacts.since, each) for each in in_full(project, changes)]
+
+
+def _part(project: Project, since: str, file: ChangedFile) -> Part:
+    place = os.path.join(project.root, file.path)
+    if os.path.islink(place):
+        return Part(file.path, "diff", "", printable(f"{file.state}: a link to {os.readlink(place)}"))
+    mode = git(project, "--literal-pathspecs", "diff", "--summary", since, "--", file.path).split() if since else []
+    facts = [file.state, f"+{file.added} -{file.removed}" * bool(file.diff), file.note]
+    facts += [" ".join(mode[:5])] * (mode[:2] == ["mode", "change"])
+    return Part(file.path, "diff", file.diff, ", ".join(filter(None, facts)))

@@ -45,11 +45,11 @@ def approve(project: Project, caller: Caller, seen: str) -> Status:
         return _pass(jobs, job, caller)
 
 
-def reject(project: Project, caller: Caller, feedback: str) -> Status:
+def reject(project: Project, caller: Caller, feedback: str, seen: str) -> Status:
     if not (feedback := sanitize(feedback, 4_000)):
         raise Refused('say what should change, as in `waypost loop reject "Refunds are missing"`.')
     with Jobs(project) as jobs:
-        job, _ = _at_gate(jobs, "")
+        job, _ = _at_gate(jobs, seen)
         note_event(job, "rejected", by=_name_of(project), via=caller.presence, feedback=feedback)
         job.verdicts, job.note, job.worker = [], "", ""
         if job.current.rework_loop:

@@ -57,6 +57,17 @@ def advance(call: Call, *, wait: int = 25) -> Result:
 
 
 @operation(callers=ANYONE, read_only=True)
+def list_(call: Call) -> Result:
+    """List the jobs that are under way, in every worktree.
+
+    Example: waypost loop list
+    """
+    from waypost.loops.listing import under_way
+
+    return under_way(call.project)
+
+
+@operation(callers=ANYONE, read_only=True)
 def gate(call: Call, path: str = "", *, limit: int = 20) -> Result:
     """Show what waits at the gate: the spec, the plan, or each file's diff.
 
@@ -86,17 +97,18 @@ def approve(call: Call, fingerprint: str = "") -> Result:
 
 
 @operation(callers=PRESENT)
-def reject(call: Call, feedback: Words) -> Result:
+def reject(call: Call, feedback: Words, *, fingerprint: str = "") -> Result:
     """Send the work back from the gate that waits.
 
     Args:
         feedback: what should change
+        fingerprint: from `loop status`; it is refused if something else waits by now
 
     Example: waypost loop reject "Refunds are missing"
     """
     from waypost.loops.gates import reject
 
-    return reject(call.project, call.caller, feedback)
+    return reject(call.project, call.caller, feedback, fingerprint)
 
 
 @operation(callers=ANYONE)

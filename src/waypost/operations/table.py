@@ -76,6 +76,7 @@ AREAS = {
         "loop start": "loops.start",
         "loop status": "loops.status",
         "loop advance": "loops.advance",
+        "loop list": "loops.list_",
         "loop gate": "loops.gate",
         "loop approve": "loops.approve",
         "loop reject": "loops.reject",

@@ -33,7 +33,12 @@ def symbols(visit: Visit) -> Shown:
         outline = []
     holding = [each for each in outline if each.line <= line <= each.end]
     symbol = holding[-1] if holding else None
-    shown = {"entries": None, "outline": visit.page_of(outline, _ENTRIES), "symbol": symbol, "line": line}
+    shown = {
+        "entries": None,
+        "outline": visit.page_of(outline, _ENTRIES, holding=symbol),
+        "symbol": symbol,
+        "line": line,
+    }
     if symbol and visit["show"] == "uses":
         name = ".".join(filter(None, (symbol.owner, symbol.name)))
         return shown | {"uses": visit.page("refs", name=f"{path}:{name}", key="uses")}

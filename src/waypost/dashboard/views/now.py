@@ -12,23 +12,25 @@ _AGENTS, _FILES, _LINES = 4, 100, 400
 
 
 def now(visit: Visit) -> Shown:
-    shown = waiting(visit)
-    if getattr(shown["job"], "gate", None):
-        shown["gate"] = _gate(visit)
+    there = Visit(visit.desk.in_worktree(visit["worktree"]), visit.path, visit.query)
+    shown, job = waiting(visit), there.attempt("loop status")
     return shown | {
-        "brief": visit.ask("journal brief", id=visit["task"]),
+        "elsewhere": [each for each in shown["gates"] if each.worktree != there.desk.project.worktree],
+        "job": job,
+        "gate": _gate(there) if getattr(job, "gate", None) else None,
+        "brief": there.ask("journal brief", id=visit["task"]),
         "agents": visit.page("journal sessions", size=_AGENTS),
-        "app": visit.attempt("app status", limit=1),
+        "app": there.attempt("app status", limit=1),
     }
 
 
 def waiting(visit: Visit) -> Shown:
     doubts, proposals = visit.ask("memory list", status="doubtful", limit=1), visit.ask("review list", limit=1)
+    jobs = getattr(visit.attempt("loop list"), "results", ())
     return {
         "doubts": len(doubts.results) + doubts.omitted,
         "proposals": len(proposals.results) + proposals.omitted,
-        "job": visit.attempt("loop status"),
-        "gate": None,
+        "gates": [each for each in jobs if each.state == "waiting" and each.is_checked_out],
     }
 
 
@@ -42,4 +44,4 @@ def _gate(visit: Visit) -> Shown | None:
     lines = visit.page_of(markup.diff_lines(part.text) if part and part.artefact == "diff" else [], _LINES, "lines")
     lines.items = markup.changed(part.path, lines.items) if part else []
     files = visit.page_of(gate.paths, _FILES, "files")
-    return {"fingerprint": gate.fingerprint, "files": files, "part": part, "lines": lines}
+    return {"fingerprint": gate.fingerprint, "since": gate.since, "files": files, "part": part, "lines": lines}

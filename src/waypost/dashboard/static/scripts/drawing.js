@@ -10,22 +10,34 @@ const isInUse = (region) => region.querySelector("dialog[open], input:focus, sel
 // `unasked` is an update that the user did not cause, which must not take away what they are reading or typing.
 export function draw(view, { unasked = false } = {}) {
   const old = main.querySelector(".view");
-  const hadFocus = document.activeElement.matches("main .row");
+  const focused = main.contains(document.activeElement) && document.activeElement;
   if (old && outline(old) === outline(view)) {
     const fresh = regionsOf(view);
     regionsOf(old).forEach((region, at) => update(region, fresh[at], unasked));
-  } else if (!(unasked && old?.querySelector("dialog[open]"))) {
+  } else if (!(unasked && hasADraft())) {
     regionsOf(view).forEach((region) => asSent.set(region, region.outerHTML));
     main.replaceChildren(view);
     reveal(view);
   }
-  if (hadFocus && !main.contains(document.activeElement)) main.querySelector(".row[aria-current]")?.focus();
+  if (focused && !focused.isConnected) successorOf(focused)?.focus({ preventScroll: true });
   guardGate(unasked);
   dispatchEvent(new Event("drawn"));
 }
 
+function hasADraft() {
+  const fields = [...main.querySelectorAll("[data-operation] :is(input, textarea)")];
+  return main.querySelector("dialog[open]") || fields.some((field) => field.type !== "checkbox" && field.value !== field.defaultValue);
+}
+
+function successorOf(control) {
+  if (control.matches(".row")) return main.querySelector(".row[aria-current]");
+  const name = (each) => each.ariaLabel ?? each.textContent;
+  return [...main.querySelectorAll(control.localName)].find((each) => name(each) === name(control));
+}
+
 function update(region, fresh, unasked) {
-  if (asSent.get(region) === fresh.outerHTML || isInUse(region)) return;
+  if (asSent.get(region) === fresh.outerHTML) return;
+  if (isInUse(region)) return asSent.delete(region);
   if (unasked && isBeingRead(region, fresh)) return;
   const isAboutAnother = region.dataset.of !== fresh.dataset.of;
   const listTop = region.querySelector(".list")?.scrollTop;
@@ -66,6 +78,7 @@ function reveal(part) {
 }
 
 export function drawLocked() {
+  if (hasADraft()) return toast("Open the address that waypost ui printed in another tab, and then send this again.", "bad");
   main.replaceChildren(document.querySelector("#locked").content.cloneNode(true));
 }
 

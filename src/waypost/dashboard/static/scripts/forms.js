@@ -9,7 +9,7 @@ function argumentsOf(form) {
   for (const field of form.querySelectorAll("[name]")) {
     if (field.type === "checkbox") {
       if (field.checked) given[field.name] = true;
-    } else if (field.value && !("ifChanged" in field.dataset && field.value === field.defaultValue)) {
+    } else if (field.value && field.value !== field.dataset.was) {
       const lines = field.value.split("\n").map((line) => line.trim());
       given[field.name] = "lines" in field.dataset ? lines.filter(Boolean) : field.value;
     }
@@ -17,10 +17,15 @@ function argumentsOf(form) {
   return given;
 }
 
+function summaryOf(result, text) {
+  if (result.feedback) return "Sent back with your feedback.";
+  return (result.job && result.notes[0]) || text.split("\n")[0];
+}
+
 async function send(form) {
   const from = location.href;
   const body = JSON.stringify(argumentsOf(form));
-  const reply = await ask(`/run/${form.dataset.operation}`, { method: "POST", body });
+  const reply = await ask(`/run/${form.dataset.operation}${location.search}`, { method: "POST", body });
   const { error, text, result } = reply.status === 413 ? { error: "That is over 1 MB." } : await reply.json();
   const complaint = form.querySelector("[role=alert]");
   if (error && complaint) {
@@ -28,7 +33,7 @@ async function send(form) {
     return;
   }
   if (error && (!reply.ok || "says" in form.dataset)) toast(error, "bad");
-  else if ("says" in form.dataset) toast(text.split("\n")[0]);
+  else if ("says" in form.dataset) toast(summaryOf(result, text));
   if (complaint) {
     form.closest("dialog")?.close();
     document.activeElement.blur();
@@ -49,6 +54,11 @@ addEventListener("submit", async (event) => {
   await send(form).catch(explain);
   form.ariaBusy = null;
 });
+
+// The second half of a double click would land on the next item.
+addEventListener("click", (event) => event.detail > 1 && event.target.closest("[data-then] button") && event.preventDefault());
+
+addEventListener("close", ({ target }) => target.querySelector("form")?.reset(), { capture: true });
 
 addEventListener("click", async ({ target }) => {
   const { opens, closes, copies } = target.closest("button")?.dataset ?? {};

@@ -39,3 +39,10 @@ async function update() {
 }
 
 document.addEventListener("visibilitychange", listen);
+
+// After a restart, another tab has brought the new token.
+addEventListener("storage", async ({ key }) => {
+  if (key !== "token") return;
+  await show({ unasked: true });
+  listen();
+});
