@@ -10,6 +10,13 @@ from waypost.base.errors import Refused
 from waypost.base.project import FOLDER, Project
 from waypost.base.record import Record
 
+NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+"""Variables for a call to a remote when nobody is there to type a password."""
 _TIMEOUT = 60
 _NEVER_SILENT = ("status", "ls-files", "diff", "worktree")
 """Silence would read as "no files", or as success."""
@@ -19,6 +26,11 @@ _STATUS_WORDS = {"?": "new", "A": "new", "D": "deleted"}
 def git(project: Project, *arguments: str, stdin: str = "") -> str:
     """Git's output. Empty outside git and where git has no answer, as for HEAD before the first commit."""
     return _start(project, *arguments, stdin=stdin)()
+
+
+def demand(project: Project, *arguments: str, stdin: str = "", variables: dict[str, str] | None = None) -> str:
+    """For a command whose failure matters: git's complaint becomes the refusal."""
+    return _start(project, *arguments, stdin=stdin, variables=variables, strict=True)()
 
 
 def about_files(project: Project, *arguments: str, stdin: str = "") -> Callable[[], list[str]]:
@@ -84,14 +96,21 @@ def lineage(project: Project, branch: str) -> Lineage:
     return found
 
 
-def _start(project: Project, *arguments: str, stdin: str = "") -> Callable[[], str]:
+def _start(
+    project: Project, *arguments: str, stdin: str = "", variables: dict[str, str] | None = None, strict: bool = False
+) -> Callable[[], str]:
     if not project.git_dir:
         return str
     # Without optional locks, a status call never makes the agent's own `git commit` fail on index.lock.
     command = ["git", "--no-optional-locks", "-C", project.root, *arguments]
     name = next(argument for argument in arguments if not argument.startswith("-") and "=" not in argument)
+    pipe, environment = subprocess.PIPE, variables and os.environ | variables
+    # ssh asks its questions at the terminal whatever git is told, unless it has none.
+    is_detached = NO_PROMPTS.items() <= (variables or {}).items()
     try:
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment or None, start_new_session=is_detached
+        )
     except FileNotFoundError:
         raise Refused("git is not on PATH. Install it, then try again.") from None
 
@@ -99,10 +118,15 @@ def _start(project: Project, *arguments: str, stdin: str = "") -> Callable[[], s
         try:
             answer, complaint = map(os.fsdecode, process.communicate(os.fsencode(stdin), timeout=_TIMEOUT))
         except subprocess.TimeoutExpired:
+            if is_detached and os.name != "nt":
+                os.killpg(process.pid, 9)
             process.kill()
             raise Refused(f"git {name} took over {_TIMEOUT} s. Check that it works here.") from None
-        if process.returncode and name in _NEVER_SILENT:
-            raise Refused(f"git {name} failed ({' '.join(complaint.split())[:200]}). Fix that, then try again.")
+        if process.returncode and (strict or name in _NEVER_SILENT):
+            from waypost.base.redact import sanitize
+
+            cause = " ".join(sanitize(complaint, 300).split())
+            raise Refused(f"git {name} failed ({cause}). Fix that, then try again.")
         return "" if process.returncode else answer
 
     return output

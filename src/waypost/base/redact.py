@@ -45,7 +45,7 @@ _SHORTEST_RANDOM = 32
 
 def redact(text: str) -> str:
     lowered = text.lower()
-    for secret in _environment_secrets():
+    for secret in environment_secrets():
         text = text.replace(secret, MASK)
     for pattern in {pattern: None for cue, pattern in _BY_CUE if cue in lowered}:
         text = re.sub(pattern, _mask_group, text)
@@ -105,7 +105,7 @@ def _mask_if_random(match: re.Match[str]) -> str:
 _known: list[list[str]] = []
 
 
-def _environment_secrets() -> list[str]:
+def environment_secrets() -> list[str]:
     """The values of this process's own secret variables, which are recognisable whatever their shape."""
     if not _known:
         endings = ("_KEY", "TOKEN", "SECRET", "PASSWORD", "_PASS", "_PAT")

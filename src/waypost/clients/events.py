@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         "checkpoint",  # data has goal, steps, decisions, dead_ends and next
         "done",  # the task is finished; text is its summary
         "pick",  # the session took up the task in data
+        "adopt",  # data has a task as another machine shared it
         "shown",  # Waypost put data["characters"] into an agent's context; text says what
         "digest",  # stands for an old day's routine events
     ]

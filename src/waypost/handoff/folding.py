@@ -30,8 +30,8 @@ def fold(board: Board) -> None:
             session = sessions[event.session] = known or Session(event.session, event.client, event.worktree)
             _note(session, event)
             if task := _task_for(board, event, board.task(session.task)):
-                if event.kind in ("prompt", "running", "ran", "edit", "pick"):
-                    board.branches.follow(task, event.branch, settle=event.kind in ("prompt", "pick"))
+                if event.kind in ("prompt", "running", "ran", "edit", "pick", "adopt"):
+                    board.branches.follow(task, event.branch, settle=event.kind in ("prompt", "pick", "adopt"))
                 task.apply(event)
                 session.task, touched[task.id] = task.id, task
         board.save(touched.values(), sessions.values())
@@ -84,5 +84,6 @@ def _new(board: Board, event: Event) -> Task:
 
     # Derived, not random, so that a read-only caller's copy of the journal gives the same id.
     key = blake2s(os.fsencode(f"{event.session} {event.at}"), digest_size=4).hexdigest()
+    key = event.data["task"] if event.kind == "adopt" else key  # so that it is one task when it travels back
     task = board.loaded[key] = Task(key, event.worktree, event.branch, event.at, base=event.data.get("head", ""))
     return task

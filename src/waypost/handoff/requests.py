@@ -13,6 +13,7 @@ from waypost.base.project import Project
 from waypost.base.result import Result
 from waypost.clients.events import Event
 from waypost.handoff import prompts
+from waypost.handoff.backfill import with_last_moments
 from waypost.handoff.board import Board
 from waypost.handoff.brief import Brief, brief_of, publish
 from waypost.handoff.choosing import likeliest
@@ -67,6 +68,12 @@ def checkpoint(project: Project, caller: Caller, notes: dict[str, Any]) -> Saved
         task = None if is_new else task
     data = notes | ({"task": task.id} if task else {"new": True, "head": git.head(project)})
     return _save(project, Event("checkpoint", data=data, **_author(caller, session)))
+
+
+def current_task(project: Project, caller: Caller) -> Task | None:
+    board = open_board(project, transcripts=True)
+    task = _current(board, caller, _session_of(board, caller))
+    return task and with_last_moments(board, task)
 
 
 def done(project: Project, caller: Caller, summary: str, name: str | None) -> Saved:

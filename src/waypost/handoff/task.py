@@ -23,6 +23,7 @@ _CLAIMS_DONE = r"(?i)\b(?:done|fixed|finished|completed?|added|implemented|commi
 
 STOPPED = "it ended its turn"
 CLOSED = "its session closed in the middle of a turn"
+SHARED = "it was then shared from another machine"
 
 
 class Task(Record):
@@ -63,6 +64,9 @@ class Task(Record):
     """Why the last agent stopped. Empty while it works, and after a kill."""
     summary: str | None = None
     """Set by `done`."""
+    shared_by: str = ""
+    shared_at: float = 0
+    """When the handoff that it last took in was shared, by that machine's clock."""
 
     @property
     def title(self) -> str:
@@ -126,6 +130,8 @@ class Task(Record):
                 self._note_checkpoint(event)
             case "done":
                 self.summary = event.text
+            case "adopt" if event.data["at"] != self.shared_at:
+                self._adopt(event)
 
     def hear(self, prompt: str) -> None:
         added = prompts.continuation(prompt)
@@ -180,6 +186,15 @@ class Task(Record):
         self.plan = plans.written(notes["steps"]) or self.plan
         self.decisions = _with_latest(self.decisions, notes["decisions"], 2 * _MOST_NOTES)
         self.dead_ends = _with_latest(self.dead_ends, notes["dead_ends"], 2 * _MOST_NOTES)
+
+    def _adopt(self, event: Event) -> None:
+        """Lists are joined, since the task may have been here before. For the rest, the newcomer speaks."""
+        for name, value in event.data["notes"].items():
+            is_joined = name in ("follow_ups", "decisions", "dead_ends")
+            setattr(self, name, _with_latest(getattr(self, name), value, _MOST_FOLLOW_UPS) if is_joined else value)
+        self.read = _with_latest(self.read, event.paths, _MOST_NOTES)
+        self.shared_by, self.shared_at = event.data["author"], event.data["at"]
+        self.ending, self.summary, self.running, self.last_words_at = SHARED, None, {}, event.at
 
 
 def _with_latest(items: list[str], new: list[str], most: int) -> list[str]:

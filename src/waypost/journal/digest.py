@@ -76,7 +76,7 @@ def _project_paths(project: Project, event: Event, cwd: str) -> list[str]:
 
 def _bounded(value: Any, key: str) -> Any:
     if isinstance(value, str):
-        return sanitize(value, 8000 if key == "sql" else 1000)
+        return sanitize(value, 8000 if key in ("sql", "request", "approved_plan") else 1000)
     if isinstance(value, list):
         return [_bounded(item, key) for item in value[:_MOST_ITEMS]]
     if isinstance(value, dict):

@@ -15,6 +15,8 @@ LISTED = ("resume", "checkpoint", "recall", "propose", "check", "search", "symbo
 
 _BY_TOOL = {name.split()[0]: name for name in LISTED}
 _IN_LOOP = ("loop start", "loop status", "loop advance", "loop cancel")
+_ONLY_THROUGH_RUN = ("share", "patch", "shared")
+"""Arguments that leave the machine, which a user who allowed a listed tool for good has not agreed to."""
 _JSON_TYPES: dict[type, dict[str, Any]] = {
     str: {"type": "string"},
     int: {"type": "integer"},
@@ -26,7 +28,8 @@ _JSON_TYPES: dict[type, dict[str, Any]] = {
 
 def definitions() -> list[dict[str, Any]]:
     listed = [
-        _tool(name.split()[0], load(name).description, _schema(load(name)), load(name).read_only) for name in LISTED
+        _tool(tool, load(name).description, _schema(load(name), _ONLY_THROUGH_RUN), load(name).read_only)
+        for tool, name in _BY_TOOL.items()
     ]
     rest = families([name for name in _open_to_agents() if name not in (*LISTED, *_IN_LOOP)])
     others = ", ".join(f"{name} {'|'.join(members)}".strip() for name, members in rest.items())
@@ -46,6 +49,8 @@ def definitions() -> list[dict[str, Any]]:
 def answer(call: Call, tool: str, arguments: dict[str, Any]) -> str:
     """Text only: given a structured result too, some clients would show the model just that, and others both."""
     if tool in _BY_TOOL:
+        for key in filter(arguments.get, _ONLY_THROUGH_RUN):
+            raise Refused(f"'{key}' reaches other machines. Give it through `run`, with the operation '{tool}'.")
         return load(_BY_TOOL[tool]).run(call, arguments).render()
     if tool == "loop":
         rest = {key: value for key, value in arguments.items() if key != "action"}
@@ -91,8 +96,8 @@ def _open_to_agents() -> dict[str, Operation]:
     return {name: load(name) for name in NAMES if load(name).callers == ANYONE}
 
 
-def _schema(operation: Operation) -> dict[str, Any]:
-    parameters = operation.parameters
+def _schema(operation: Operation, without: tuple[str, ...] = ()) -> dict[str, Any]:
+    parameters = [each for each in operation.parameters if each.key not in without]
     properties = {each.key: _JSON_TYPES[each.type] | {"description": each.help} for each in parameters}
     required = [each.key for each in parameters if each.required]
     return {"type": "object", "properties": properties} | ({"required": required} if required else {})

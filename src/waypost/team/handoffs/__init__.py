@@ -1,0 +1,1 @@
+"""Handing a task, and the work that is not pushed, to another machine."""
