@@ -15,6 +15,7 @@ _OURS = {
     ".waypost/proxies.toml": "Ask the user to run `waypost proxy add` or `waypost proxy remove`.",
     ".waypost/loops": "Ask the user to change the workflow.",
     ".waypost/validators": "Ask the user to change a validator.",
+    ".waypost/shelves": "Ask the user to run `waypost shelf pin`.",
     ".waypost/jobs/*/record.*": "Waypost writes a job's record.",
     ".waypost/spool": "Waypost writes that.",
     ".git/waypost": "Waypost writes that.",

@@ -26,6 +26,11 @@ def secrets_in(path: str, text: str) -> list[Finding]:
     return [finding for finding, _ in _found(path, text, with_catalog=True)]
 
 
+def first_secret(path: str, text: str) -> Finding | None:
+    """For text that is about to leave the machine. The catalog is loaded only if it could find something."""
+    return next((finding for finding, _ in _found(path, text, with_catalog=may_hold_a_key(text))), None)
+
+
 def new_secrets(project: Project, changes: list[Change]) -> list[Finding]:
     """A value that any of the files held before has only moved."""
     before = "\n".join(change.before or "" for change in changes)

@@ -68,8 +68,8 @@ def of_knowledge(library: Library, paths: list[str], request: str) -> tuple[list
     matching.memories = [each for each in matching.memories if each.id not in known]
     scratch = [f"- {one_line(note.text, 160)}" for note in notes(library.project)]
     pages = library.pages()
-    rules = [page.text for page in pages if page.name == "rules" and page.text]
-    listed = [f"- {page.name}: {page.summary}" for page in pages if page.name != "rules"]
+    rules = [page.text for page in pages if page.is_rules and page.text]
+    listed = [f"- {page.name}: {page.summary}" for page in pages if not page.is_rules]
     broken = [one_line(warning, 150) for warning in library.warnings()]
     ids = {
         line: each.id

@@ -38,7 +38,7 @@ class Definitions:
         self._files = sources(shelves, (f"{FOLDER}/loops",), (".yaml", ".yml"))
         self._python = sources(shelves, (f"{FOLDER}/validators", "validators"), (".py",))
         for name in self._python.keys() & BUILT_IN if base else ():
-            if not isinstance(self._python[name][0].shelf, Commit):
+            if not self._python[name][0].shelf.is_committed:
                 del self._python[name]  # the branch may not stand in for a validator that judges it
         at_base = {}
         with suppress(Refused):  # or no branch could mend the base's settings

@@ -1,4 +1,4 @@
-"""Where loops, validators and skills are looked for: the project's own, then those that ship with Waypost."""
+"""Where loops, validators and skills are looked for: the project's own, its pinned shelves, then Waypost's."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from waypost.base.files import names_in, read_text
 from waypost.base.git import git
 from waypost.base.project import FOLDER, Project
 from waypost.base.record import Record
+from waypost.loops.pins import PINNED, pins_of
 
 SHIPPED = os.path.join(os.path.dirname(__file__), "shipped")
 _LARGEST = 200_000
@@ -31,6 +32,8 @@ class Source(Record):
 class Shelf:
     """The working tree."""
 
+    is_committed = False
+
     def __init__(self, project: Project) -> None:
         self._project = project
 
@@ -40,6 +43,9 @@ class Shelf:
     def read(self, path: str) -> str:
         return read_text(self._project.confine(path), path, _LARGEST)
 
+    def shown(self, path: str) -> str:
+        return path
+
 
 class Shipped(Shelf):
     def names(self, folder: str) -> list[str]:
@@ -48,8 +54,13 @@ class Shipped(Shelf):
     def read(self, path: str) -> str:
         return read_text(SHIPPED + path.removeprefix(FOLDER), path)
 
+    def shown(self, path: str) -> str:
+        return f"waypost:{path.removeprefix(f'{FOLDER}/')}"
+
 
 class Commit(Shelf):
+    is_committed = True
+
     def __init__(self, project: Project, commit: str) -> None:
         self._project, self._commit = project, commit
 
@@ -64,11 +75,35 @@ class Commit(Shelf):
         return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
+class Pinned(Shelf):
+    """An organisation's shelf, whose folder is laid out as `.waypost/` is."""
+
+    def __init__(self, holder: Shelf, name: str) -> None:
+        self._holder, self.name, self.is_committed = holder, name, holder.is_committed
+
+    def names(self, folder: str) -> list[str]:
+        return self._holder.names(self.shown(folder)) if folder.startswith(FOLDER) else []
+
+    def read(self, path: str) -> str:
+        return self._holder.read(self.shown(path))
+
+    def shown(self, path: str) -> str:
+        return f"{PINNED}/{self.name}{path.removeprefix(FOLDER)}"
+
+
+def pinned_in(project: Project, holder: Shelf) -> list[Shelf]:
+    """In order of name. A commit is what reviewers saw, so only the working tree is held to its pins."""
+    if holder.is_committed:
+        return [Pinned(holder, name) for name in sorted(holder.names(PINNED))]
+    return [Pinned(holder, pin.demand_intact(project).name) for pin in pins_of(project)]
+
+
 def shelves_of(project: Project, base: str = "") -> list[Shelf]:
     """With a base, a branch can add definitions, but not replace the ones that it is judged by."""
+    here = [Shelf(project), *pinned_in(project, Shelf(project))]
     if base:
-        return [Commit(project, base), Shipped(project), Shelf(project)]
-    return [Shelf(project), Shipped(project)]
+        return [Commit(project, base), *pinned_in(project, Commit(project, base)), Shipped(project), *here]
+    return [*here, Shipped(project)]
 
 
 def sources(shelves: list[Shelf], folders: tuple[str, ...], endings: tuple[str, ...]) -> dict[str, list[Source]]:
@@ -81,8 +116,7 @@ def sources(shelves: list[Shelf], folders: tuple[str, ...], endings: tuple[str, 
                 stem, ending = os.path.splitext(file)
                 if ending.lower() in endings and not file.startswith("_"):
                     path = f"{folder}/{file}"
-                    shown = f"waypost:{path.removeprefix(f'{FOLDER}/')}" if isinstance(shelf, Shipped) else path
-                    here.setdefault(spelt(stem), []).append(Source(shown, shelf, path))
+                    here.setdefault(spelt(stem), []).append(Source(shelf.shown(path), shelf, path))
             found = here | found
     return dict(sorted(found.items()))
 

@@ -61,6 +61,10 @@ class Skills:
                 faults.append(str(error))
         return skills, list(dict.fromkeys(faults))
 
+    def files(self) -> dict[str, Source]:
+        """The overlays too."""
+        return {name: self._file_of(name) for name in self._folders}
+
     def _file_of(self, name: str) -> Source:
         folder = self._folders[name][0]
         file = next((each for each in folder.shelf.names(folder.path) if each.lower() == "skill.md"), "SKILL.md")

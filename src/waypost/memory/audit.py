@@ -10,6 +10,7 @@ from waypost.base.clock import DAY, ago
 from waypost.base.result import Listing, Result
 from waypost.memory.anchors.anchor import Anchor
 from waypost.memory.claim import Claim
+from waypost.memory.consensus import Consensus, consensus_on
 from waypost.memory.evidence import described
 from waypost.memory.helpfulness import Fared, fared
 from waypost.memory.judge import last_confirmed
@@ -35,6 +36,8 @@ class Detailed(Memory):
     source: str
     fared: list[Fared]
     """This version, then each earlier one."""
+    consensus: list[Consensus]
+    """What the team's machines found, on each branch, as of the last `sync`."""
 
     def render(self) -> str:
         facts = {
@@ -50,6 +53,7 @@ class Detailed(Memory):
         }
         lines = [f"{self.id}  [{f'{self.kind} {self.level}'.strip()}] {self.text}"]
         lines += [f"{name}: {value}" for name, value in facts.items() if value]
+        lines += [f"team: {each.render()}" for each in self.consensus]
         if any(each.told for each in self.fared):
             lines += [
                 f"{f'before, as {each.id}' if at else 'this version'}: {each.render()}"
@@ -88,6 +92,7 @@ def detailed(library: Library, key: str) -> Detailed:
     history = {"supersedes": [each.id for each, _ in older], "superseded_by": library.successor_of(claim.id)}
     kept = {name: getattr(claim, name) for name in ("author", "created", "confirmed", "pinned", "evidence", "source")}
     kept["fared"] = [fared(library.project, each.id) for each in (claim, *(each for each, _ in older))]
+    kept["consensus"] = consensus_on(library.project, claim)
     return Detailed(**vars(memory), **kept, **history, anchors=anchors)  # type: ignore[arg-type]
 
 

@@ -53,6 +53,10 @@ class Judge:
         best.moved = files.moved
         return best
 
+    def looked_at(self, claim: Claim) -> list[str]:
+        """The files and scopes that its last verdict on the files rests on."""
+        return list(self._stored(claim.id).get("versions", ()))
+
     def last_run(self, claim: Claim, evidence: Evidence) -> dict[str, Any]:
         return self._stored(_key(claim, evidence))
 

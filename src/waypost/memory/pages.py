@@ -16,6 +16,7 @@ from waypost.base.result import Result
 from waypost.memory import frontmatter
 
 LONGEST_PAGE = 100_000
+SHELF_RULES = "rules-of-"
 _USUAL_PATHS = {"design": ["*.css", "*.scss", "*.html", "*.jsx", "*.tsx", "*.vue", "*.svelte", "*.astro"]}
 
 
@@ -24,6 +25,11 @@ class Page(Result):
     text: str
     paths: list[str]
     file: str
+
+    @property
+    def is_rules(self) -> bool:
+        """The project's own, or those of a pinned shelf."""
+        return self.name == "rules" or self.name.startswith(SHELF_RULES)
 
     @property
     def summary(self) -> str:

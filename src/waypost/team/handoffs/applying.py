@@ -9,9 +9,9 @@ from collections.abc import Collection
 from waypost.base import git
 from waypost.base.errors import Refused
 from waypost.base.project import Project
-from waypost.edit.entries import ABSENT, Entry, read_entries
+from waypost.edit.entries import ABSENT, FOLDER, Entry, read_entries
 from waypost.edit.outcome import Edited, some_of
-from waypost.edit.places import check_confined
+from waypost.edit.places import check_confined, parents_of
 from waypost.edit.transaction import Transaction
 from waypost.team.handoffs.closed import NOT_PLAIN, PLAIN_MODES, closed_among
 from waypost.team.handoffs.ledger import note_versions
@@ -37,10 +37,12 @@ def apply_patch(transaction: Transaction, handoff: Handoff, patch: Patch) -> Edi
         for path in changed:
             if path not in before:
                 raise Refused(f"the patch changes {path}, which it does not list. Have it shared again.")
-            if path in merged and merged[path][0] not in PLAIN_MODES:
+            if before[path].kind == stat.S_IFLNK or (path in merged and merged[path][0] not in PLAIN_MODES):
                 raise _closed(path, NOT_PLAIN)
         present = [path for path in changed if path in merged]
-        after = dict.fromkeys(changed, ABSENT) | read_entries(bench.check_out(present), present)
+        folders = parents_of(present)
+        after = {path: FOLDER if path in folders else ABSENT for path in changed}
+        after |= read_entries(bench.check_out(present), present)
     after = {path: _with_permissions(entry, before[path]) for path, entry in after.items()}
     edited = transaction.commit(f"handoff {handoff.id}", before, after, readable=paths)
     if not edited.preview:

@@ -1,4 +1,4 @@
-"""Where handoffs wait: on the team server for one who has logged in, and otherwise on the git remote."""
+"""Where handoffs wait: on the team server if the project has one, and otherwise on the git remote."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
+from waypost.base import config
 from waypost.base.caller import Caller, is_for_the_gateway
 from waypost.base.errors import Refused
 from waypost.base.project import Project
-from waypost.team.handoffs.parcel import Handoff
+from waypost.team.handoffs.parcel import Handoff, Label
 from waypost.team.handoffs.remote import GitRemote, remote_of
 from waypost.team.handoffs.workbench import workbench
 
@@ -19,9 +20,13 @@ class Carrier(Protocol):
     """For a sentence, as in "shared on …"."""
     warnings: list[str]
 
-    def handoffs(self) -> list[Handoff]: ...
+    def labels(self) -> list[Label]: ...
 
-    def patch(self, handoff: Handoff) -> str: ...
+    def has(self, key: str) -> bool: ...
+
+    def handoff(self, key: str) -> Handoff: ...
+
+    def patch(self, key: str) -> str: ...
 
     def put(self, handoff: Handoff, patch: str) -> None: ...
 
@@ -32,7 +37,13 @@ class Carrier(Protocol):
 def carrier_for(project: Project, caller: Caller) -> Iterator[Carrier]:
     if is_for_the_gateway():
         raise Refused("a shared handoff needs the network, so a file cannot ask for it. Ask the user.")
-    if not (remote := remote_of(project)):
+    # Never the remote for want of a login, since more people may be able to read there.
+    if config.load(project)["team.url"]:
+        from waypost.team.handoffs.on_server import OnServer
+
+        yield OnServer(project)
+    elif remote := remote_of(project):
+        with workbench(project) as bench:
+            yield GitRemote(bench, remote, may_prompt=caller.is_person and caller.presence == "terminal")
+    else:
         raise Refused("there is nowhere to share: no team server, and no git remote. Add one, or `waypost login`.")
-    with workbench(project) as bench:
-        yield GitRemote(bench, remote, may_prompt=caller.is_person and caller.presence == "terminal")

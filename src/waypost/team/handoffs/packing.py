@@ -12,7 +12,7 @@ from waypost.base.files import MEGABYTE
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.base.redact import environment_secrets
-from waypost.guard.secrets import secrets_in
+from waypost.guard.secrets import first_secret
 from waypost.team.handoffs.closed import NOT_PLAIN, PLAIN_MODES, closed_among
 from waypost.team.handoffs.ledger import versions_seen
 from waypost.team.handoffs.parcel import LARGEST_PATCH, MOST_FILES, FilePatch, Patch
@@ -95,7 +95,7 @@ def _why_withheld(bench: Workbench, path: str, diffs: list[_Diff]) -> str:
     if any(mode not in (*PLAIN_MODES, _NO_FILE) for each in diffs for mode in each.modes):
         return NOT_PLAIN
     text = "\n".join(_carried_by(bench, each) for each in diffs)
-    return "holds a secret" * bool(any(each in text for each in environment_secrets()) or secrets_in(path, text))
+    return "holds a secret" * bool(any(each in text for each in environment_secrets()) or first_secret(path, text))
 
 
 def _carried_by(bench: Workbench, diff: _Diff) -> str:

@@ -59,30 +59,32 @@ class Notes(Parcel):
     failures: dict[Prose, Failure] = Field({}, max_length=100)
 
 
-class Handoff(Parcel):
+class Label(Parcel):
+    """Enough of a handoff to choose it by."""
+
     format: Literal[1] = 1
     id: Id
     """Stands for a checkout and a branch, so sharing again replaces it."""
     author: Line
     at: float = Field(ge=0, allow_inf_nan=False)
     branch: Line
+    title: Line
+    patch: str = Field("", pattern=r"^([0-9a-f]{64})?$")
+    """The SHA-256 of the patch, which is fetched apart."""
+
+    @property
+    def has_expired(self) -> bool:
+        return self.at < time.time() - KEPT_DAYS * DAY
+
+
+class Handoff(Label):
     head: Object
     task: Id
     notes: Notes
     files: list[Line] = Field([], max_length=MOST_FILES)
     """Those in the patch, or with none, those that the task changed."""
-    patch: str = Field("", pattern=r"^([0-9a-f]{64})?$")
-    """The SHA-256 of the patch, which is fetched apart."""
     left_out: dict[Line, Line] = Field({}, max_length=MOST_FILES)
     """Changed files that stayed behind, each with the reason."""
-
-    @property
-    def title(self) -> str:
-        return one_line(self.notes.request or self.notes.goal or self.notes.next, 70)
-
-    @property
-    def has_expired(self) -> bool:
-        return self.at < time.time() - KEPT_DAYS * DAY
 
 
 class FilePatch(Parcel):
@@ -110,4 +112,4 @@ def unpacked(shape: type[Shape], content: str | bytes) -> Shape:
     except ValidationError as error:
         if any(each["loc"] == ("format",) for each in error.errors()):
             raise Refused("a handoff comes from a newer Waypost. Upgrade Waypost to use it.") from None
-        raise Refused(f"a shared {shape.__name__.lower()} is damaged. Have it shared again.") from None
+        raise Refused("the handoff is damaged. Have it shared again.") from None

@@ -19,7 +19,7 @@ from waypost.handoff.task import Task
 from waypost.journal.queue import record
 from waypost.team.handoffs.carriers import Carrier, carrier_for
 from waypost.team.handoffs.ledger import own_id
-from waypost.team.handoffs.parcel import Handoff, Patch, unpacked
+from waypost.team.handoffs.parcel import Handoff, Label, Patch, unpacked
 from waypost.team.handoffs.sending import by_reason
 from waypost.team.handoffs.standing import AHEAD, BEHIND, DIVERGED, LACKING, SAME, standing
 
@@ -42,8 +42,8 @@ class Waiting(Result):
     has_patch: bool
 
     @classmethod
-    def of(cls, handoff: Handoff) -> Waiting:
-        return cls(handoff.id, handoff.author, handoff.at, handoff.branch, handoff.title, bool(handoff.patch))
+    def of(cls, label: Label) -> Waiting:
+        return cls(label.id, label.author, label.at, label.branch, label.title, bool(label.patch))
 
     def render(self) -> str:
         about = [self.author, self.branch or "no branch", ago(self.at), *["with a patch"] * self.has_patch]
@@ -71,7 +71,8 @@ def listed(project: Project, caller: Caller) -> Listing:
 
 def take_up(project: Project, caller: Caller, name: str | None) -> TakenUp:
     with carrier_for(project, caller) as carrier:
-        handoff, others = _choose(project, carrier, name)
+        chosen, others = _choose(project, carrier, name)
+        handoff = carrier.handoff(chosen.id)
     data = {"task": handoff.task, "author": handoff.author, "at": handoff.at, "notes": handoff.notes.model_dump()}
     title, session = f"handoff {handoff.id} from {handoff.author}", f"shared {handoff.id}"
     record(project, Event("adopt", title, handoff.files, data=data, client="shared", session=session, source="call"))
@@ -91,18 +92,19 @@ def take_up(project: Project, caller: Caller, name: str | None) -> TakenUp:
 
 def patch_of(project: Project, caller: Caller, name: str | None) -> tuple[Handoff, Patch]:
     with carrier_for(project, caller) as carrier:
-        handoff, others = _choose(project, carrier, name)
+        chosen, others = _choose(project, carrier, name)
+        handoff = carrier.handoff(chosen.id)
         if not name and {each.author for each in others} - {handoff.author}:
             raise _ambiguous("several people have shared on this branch", [handoff, *others])
         if not handoff.patch:
             raise Refused(f"handoff {handoff.id} has no patch. `waypost checkpoint --share --patch` sends one.")
-        content = carrier.patch(handoff).encode(errors="replace")
+        content = carrier.patch(handoff.id).encode(errors="replace")
     if sha256(content).hexdigest() != handoff.patch:
         raise Refused(f"handoff {handoff.id} was replaced just now, or is damaged. Try again.")
     return handoff, unpacked(Patch, content)
 
 
-def _choose(project: Project, carrier: Carrier, name: str | None) -> tuple[Handoff, list[Handoff]]:
+def _choose(project: Project, carrier: Carrier, name: str | None) -> tuple[Label, list[Label]]:
     """This branch's latest from another checkout, and the rest of those. On another branch, only a lone one."""
     every, own = _newest_first(carrier), own_id(project)
     if name:
@@ -121,13 +123,13 @@ def _choose(project: Project, carrier: Carrier, name: str | None) -> tuple[Hando
     return foreign[0], []
 
 
-def _ambiguous(cause: str, handoffs: list[Handoff]) -> Refused:
+def _ambiguous(cause: str, handoffs: list[Label]) -> Refused:
     named = ", ".join(f"{each.id} ({each.author}, {each.branch})" for each in handoffs[:_MOST_NAMED])
     return Refused(f"{cause}. Give an id from `waypost handoff list`, such as {named}.")
 
 
-def _newest_first(carrier: Carrier) -> list[Handoff]:
-    return sorted(carrier.handoffs(), key=lambda each: -each.at)
+def _newest_first(carrier: Carrier) -> list[Label]:
+    return sorted(carrier.labels(), key=lambda each: -each.at)
 
 
 def _introduction(project: Project, handoff: Handoff, relation: str) -> list[str]:

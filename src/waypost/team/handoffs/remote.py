@@ -8,7 +8,7 @@ from functools import cached_property
 from waypost.base.errors import Refused
 from waypost.base.git import NO_PROMPTS, git
 from waypost.base.project import Project
-from waypost.team.handoffs.parcel import LARGEST_HANDOFF, LARGEST_PATCH, Handoff, unpacked
+from waypost.team.handoffs.parcel import LARGEST_HANDOFF, LARGEST_PATCH, Handoff, Label, unpacked
 from waypost.team.handoffs.workbench import Workbench
 
 _REFS = "refs/waypost/handoffs"
@@ -31,11 +31,17 @@ class GitRemote:
         self.warnings: list[str] = []
         bench.variables |= {} if may_prompt else NO_PROMPTS
 
-    def handoffs(self) -> list[Handoff]:
+    def labels(self) -> list[Label]:
         return [each for each in self._readable() if not each.has_expired]
 
-    def patch(self, handoff: Handoff) -> str:
-        return self._file(handoff.id, _PATCH, LARGEST_PATCH)
+    def has(self, key: str) -> bool:
+        return key in self._commits
+
+    def handoff(self, key: str) -> Handoff:
+        return unpacked(Handoff, self._file(key, _HANDOFF, LARGEST_HANDOFF)).model_copy(update={"id": key})
+
+    def patch(self, key: str) -> str:
+        return self._file(key, _PATCH, LARGEST_PATCH)
 
     def put(self, handoff: Handoff, patch: str) -> None:
         """A remote forgets nothing by itself, so the same push clears away the author's old ones."""
@@ -49,8 +55,6 @@ class GitRemote:
         self._push(f"+{commit}:{_REFS}/{handoff.id}", *(f":{_REFS}/{key}" for key in old - {handoff.id}))
 
     def drop(self, key: str) -> None:
-        if key not in self._commits:
-            raise Refused(f"{self.place} has no handoff {key}. `waypost handoff list` shows the ids.")
         self._push(f":{_REFS}/{key}")
 
     @cached_property
@@ -58,7 +62,7 @@ class GitRemote:
         listed = self._bench.git("ls-remote", "--", self._remote, f"{_REFS}/*")
         return {key: commit for commit, key in re.findall(rf"(?m)^(\w+)\t{_REFS}/([0-9a-f]{{8}})$", listed)}
 
-    def _readable(self) -> list[Handoff]:
+    def _readable(self) -> list[Label]:
         if self._commits:
             quietly = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--no-prune")
             fetch = ("-c", "fetch.negotiationAlgorithm=noop", "-c", "fetch.writeCommitGraph=false", "fetch")
@@ -66,9 +70,7 @@ class GitRemote:
         found = []
         for key in self._commits:
             try:
-                found.append(
-                    unpacked(Handoff, self._file(key, _HANDOFF, LARGEST_HANDOFF)).model_copy(update={"id": key})
-                )
+                found.append(unpacked(Label, self._file(key, _HANDOFF, LARGEST_HANDOFF)).model_copy(update={"id": key}))
             except Refused as error:
                 self.warnings.append(f"{key} is passed over: {error}")
         return found

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from waypost.base import git
-from waypost.base.budget import counted
+from waypost.base.budget import counted, one_line
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE
@@ -73,6 +73,9 @@ def withdraw(project: Project, caller: Caller, name: str | None) -> Withdrawn:
     if key != own_id(project) and not caller.is_person:
         raise Refused("only a person may withdraw a handoff from another checkout or branch. Ask the user.")
     with carrier_for(project, caller) as carrier:
+        if not carrier.has(key):
+            cause = f"has no handoff {key[:40]!r}" if name else "has no handoff from this checkout and branch"
+            raise Refused(f"{carrier.place} {cause}. `waypost handoff list` shows the ids.")
         carrier.drop(key)
     return Withdrawn(key, carrier.place)
 
@@ -83,7 +86,7 @@ def by_reason(left_out: dict[str, str]) -> dict[str, list[str]]:
 
 def _packed(project: Project, task: Task, with_patch: bool) -> tuple[Handoff, Patch | None, int]:
     changes = changes_of(project, task, [], git.ask_uncommitted(project)()).files
-    paths, patch, left_out = [each.path for each in changes], None, {}
+    paths, patch, left_out = [each.path for each in changes], None, dict[str, str]()
     if with_patch:
         from waypost.team.handoffs.packing import pack
 
@@ -94,6 +97,7 @@ def _packed(project: Project, task: Task, with_patch: bool) -> tuple[Handoff, Pa
         author=git.git(project, "config", "user.name").strip() or "someone",
         at=time.time(),
         branch=project.branch(),
+        title=one_line(redact(task.request or task.goal or task.next), 70),
         head=git.head(project),
         task=task.id,
         notes=Notes.model_validate(plain(task)),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
@@ -43,8 +43,12 @@ class Workbench:
         """Before the first commit, the empty tree."""
         return commit or self.git("mktree").strip()
 
-    def take_from_disk(self, paths: Iterable[str]) -> None:
-        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_listed(paths))
+    def take_from_disk(self, paths: Collection[str]) -> None:
+        """A folder that stands where a file stood counts as that file's removal."""
+        files = {path for path in paths if os.path.isfile(os.path.join(self.project.root, path))}
+        for action, chosen in (("--force-remove", set(paths) - files), ("--add", files)):
+            if chosen:
+                self.git("update-index", action, "--replace", "-z", "--stdin", stdin=_listed(chosen))
 
     def staged(self) -> dict[str, tuple[str, str]]:
         """Each path's mode and object."""

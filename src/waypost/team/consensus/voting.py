@@ -1,0 +1,52 @@
+"""The verdicts that hold for the commit, whatever else is in the working tree."""
+
+from __future__ import annotations
+
+import time
+from functools import cache
+
+from waypost.base import git, scopes
+from waypost.base.project import FOLDER, Project
+from waypost.code.sources import UNSETTLED
+from waypost.memory.claim import Claim
+from waypost.memory.consensus import mark_of
+from waypost.memory.evidence import COMMANDS, type_of
+from waypost.memory.library import Library
+from waypost.memory.tree import EVERYTHING
+
+_PATIENCE = 1.0
+"""Seconds. Verdicts are cached, so a later sync gets further."""
+_CHECKABLE = (
+    "WHERE type = 'claim' AND content ->> 'refuted' IS NULL "
+    "AND (content ->> 'anchors' IS NOT NULL OR content ->> 'evidence' IS NOT NULL)"
+)
+_WHOLE_TREE = (EVERYTHING, ".git")
+
+
+def votes(project: Project, earlier: dict[str, str]) -> dict[str, str]:
+    """Each memory's status by its mark. Where this tree cannot tell, an `earlier` vote at this commit stands."""
+    library = Library(project)
+    claims = [claim for claim, _ in library.select(_CHECKABLE)]
+    if not claims:
+        return {}
+    judge, found = library.judge, {}
+    dirty = [path for path in git.ask_uncommitted(project)() if not path.startswith(f"{FOLDER}/")]
+
+    @cache
+    def is_dirty(item: str) -> bool:
+        return any(item in _WHOLE_TREE or scopes.covers(item.rstrip("/"), path) for path in dirty)
+
+    def speaks_for_the_commit(claim: Claim) -> bool:
+        # A command can look anywhere, so it counts only if it ran on exactly these files.
+        runs = [judge.last_run(claim, each) for each in claim.evidence if type_of(each) in (*COMMANDS, "commit")]
+        if runs and (dirty or not all(run.get("tree") == judge.tree.version(EVERYTHING) != UNSETTLED for run in runs)):
+            return False
+        return not (dirty and any(map(is_dirty, [*claim.places, *judge.looked_at(claim)])))
+
+    deadline = time.monotonic() + _PATIENCE
+    for mark, claim in sorted(((mark_of(each), each) for each in claims), key=lambda each: each[0] in earlier):
+        status = judge.verdict(claim).status if time.monotonic() < deadline else ""
+        if status := status if status and speaks_for_the_commit(claim) else earlier.get(mark, ""):
+            found[mark] = status
+    judge.save()
+    return found

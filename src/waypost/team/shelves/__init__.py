@@ -1,0 +1,1 @@
+"""Loops, validators, skills and rules that an organisation publishes, and that its projects pin."""

@@ -1,0 +1,44 @@
+"""A shelf's rules become ordinary guardrails and a page, so that every hook and check already knows them."""
+
+from __future__ import annotations
+
+import os
+from hashlib import sha256
+
+from waypost.base.files import remove, write_in_project
+from waypost.base.project import FOLDER, Project
+from waypost.memory.claim import Claim, parse_claim
+from waypost.memory.curation import carry_out
+from waypost.memory.library import Library
+from waypost.memory.pages import SHELF_RULES
+from waypost.team.shelves.edition import GUARDRAILS, RULES
+
+SOURCE = "shelf "
+
+
+def guardrails_in(name: str, files: dict[str, str]) -> list[Claim]:
+    """A rule keeps its id for as long as it is unchanged, and with it whatever the project has decided about it."""
+    claims = []
+    for path in (each for each in files if each.startswith(GUARDRAILS)):
+        rule = parse_claim(files[path], f"{name}/{path}")
+        key = sha256(f"{name} {rule.gist}".encode()).hexdigest()[:10]
+        claims.append(
+            Claim(key, rule.kind, rule.text, rule.paths, rule.level, "person", SOURCE + name, evidence=rule.evidence)
+        )
+    return claims
+
+
+def put_in_force(project: Project, name: str, files: dict[str, str]) -> None:
+    """In place of those that the shelf had before."""
+    wanted = {claim.id: claim for claim in guardrails_in(name, files)}
+    held = Library(project).select("WHERE type != 'broken' AND content ->> 'source' = ?", SOURCE + name)
+    for key in wanted.keys() - {claim.id for claim, file in held if os.path.exists(project.confine(file))}:
+        write_in_project(project, f"{FOLDER}/{wanted[key].file}", wanted[key].to_markdown())
+    for claim, _ in held:
+        if claim.id not in wanted and not claim.supersedes:  # one that the project has edited is its own
+            carry_out(project, "forget", claim.id, "")
+    page = f"{FOLDER}/pages/{SHELF_RULES}{name}.md"
+    if RULES in files:
+        write_in_project(project, page, files[RULES])
+    else:
+        remove(project.confine(page))
