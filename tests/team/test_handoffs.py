@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from tests.machines import AGENT, PERSON, Machine, remote_of
+from tests.team.machines import Machine, remote_of
+from tests.team.mates import AN_AGENT, A_PERSON
 from tests.team_rig import Team, at_home
 from waypost.base.clock import DAY
 from waypost.base.errors import Refused
@@ -50,7 +51,7 @@ def plant(machine, changes=(), **fields):
     patch = Patch(base=head, files=list(changes)).model_dump_json()
     usual = {"id": "0" * 8, "author": "cy", "at": time.time(), "branch": "main", "title": "Odd", "task": "1" * 8}
     handoff = Handoff(**usual | {"head": head, "notes": Notes(), "patch": sha256(patch.encode()).hexdigest()} | fields)
-    with at_home(machine), carrier_for(Project(str(machine.root)), PERSON) as carrier:
+    with at_home(machine), carrier_for(Project(str(machine.root)), A_PERSON) as carrier:
         carrier.put(handoff, patch)
 
 
@@ -74,7 +75,7 @@ def test_an_agent_on_another_machine_carries_on(ana, bo):
         assert part in brief
     assert TOKEN not in brief and "musing" not in brief
     assert bo.git("status", "--porcelain") == ""
-    bo.do("handoff apply", by=AGENT)
+    bo.do("handoff apply", caller=AN_AGENT)
     assert bo.tree() == ana.tree()
     later = bo.session("second", "codex").start()
     assert "Add tax to the cart" in later and "cart.py (modified)" in later
@@ -223,8 +224,8 @@ def test_several_people_and_branches_and_cleaning_up(ana, bo, remote):
     assert "This checkout is on main" in bo.do("resume", shared=True, id=on_refunds[:6].upper()).text
     bo.git("switch", "-c", "other")
     assert "nothing is shared on this branch" in bo.refuses("resume", shared=True)
-    assert "only a person" in bo.refuses("handoff drop", id=on_main, by=AGENT)
-    ana.do("handoff drop", by=AGENT)
+    assert "only a person" in bo.refuses("handoff drop", id=on_main, caller=AN_AGENT)
+    ana.do("handoff drop", caller=AN_AGENT)
     bo.do("handoff drop", id=on_main)
     assert [each.id for each in bo.do("handoff list").results] == ["0" * 8]
     bo.git("push", "-f", "origin", "HEAD:refs/waypost/handoffs/00000000")
@@ -244,14 +245,14 @@ def test_nobody_is_asked_for_a_password_and_the_checkpoint_is_kept(ana):
     with HTTPServer(("127.0.0.1", 0), Locked) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
         ana.git("remote", "set-url", "origin", f"http://127.0.0.1:{server.server_port}/shop.git")
-        refusal = ana.refuses("checkpoint", goal="Add tax", share=True, by=AGENT)
+        refusal = ana.refuses("checkpoint", goal="Add tax", share=True, caller=AN_AGENT)
     assert "checkpoint is saved" in refusal and "prompts disabled" in refusal
     assert not (ana.root / "asked").exists() and "Add tax" in ana.do("resume").text
 
 
 def test_neither_a_file_nor_a_listed_tool_reaches_the_network(ana, monkeypatch):
     with pytest.raises(Refused, match="through `run`"):
-        answer(Call(AGENT, str(ana.root)), "checkpoint", {"goal": "Add tax", "share": True})
+        answer(Call(AN_AGENT, str(ana.root)), "checkpoint", {"goal": "Add tax", "share": True})
     monkeypatch.setenv("WAYPOST_OFFLINE", "1")
     assert "a file cannot ask" in ana.refuses("checkpoint", goal="Add tax", share=True)
     assert "a file cannot ask" in ana.refuses("resume", shared=True)

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.machines import AGENT, Machine, remote_of
+from tests.team.machines import Machine, remote_of
+from tests.team.mates import AN_AGENT
 from tests.team_rig import Team
 from waypost.base.project import Project
 from waypost.base.team_server import Denied
@@ -29,7 +30,7 @@ def test_a_pinned_shelf_works_with_no_server_and_its_commands_wait_for_trust(mac
     hub, shop, name = machines
     hub.do("remember", text="Never use eval", level="never", absent="eval($X)")
     hub.do("shelf publish", shelf=f"{name}@1.0")
-    assert "only a person" in shop.refuses("shelf pin", shelf=name, by=AGENT)
+    assert "only a person" in shop.refuses("shelf pin", shelf=name, caller=AN_AGENT)
     assert "`waypost trust`: licensed, lint" in shop.do("shelf pin", shelf=name.upper()).render()
     shop.git("checkout", ".waypost/config.toml")
     shop.commit("Pin the shelf")

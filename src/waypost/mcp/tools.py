@@ -27,10 +27,7 @@ _JSON_TYPES: dict[type, dict[str, Any]] = {
 
 
 def definitions() -> list[dict[str, Any]]:
-    listed = [
-        _tool(tool, load(name).description, _schema(load(name), _ONLY_THROUGH_RUN), load(name).read_only)
-        for tool, name in _BY_TOOL.items()
-    ]
+    listed = [definition(tool, load(name)) for tool, name in _BY_TOOL.items()]
     rest = families([name for name in _open_to_agents() if name not in (*LISTED, *_IN_LOOP)])
     others = ", ".join(f"{name} {'|'.join(members)}".strip() for name, members in rest.items())
     properties = {
@@ -44,6 +41,10 @@ def definitions() -> list[dict[str, Any]]:
         _loop_tool(),
         _tool("run", f"Describe or run another Waypost operation: {others}.", schema, read_only=False),
     ]
+
+
+def definition(tool: str, operation: Operation) -> dict[str, Any]:
+    return _tool(tool, operation.description, _schema(operation, _ONLY_THROUGH_RUN), operation.read_only)
 
 
 def answer(call: Call, tool: str, arguments: dict[str, Any]) -> str:

@@ -17,6 +17,7 @@ from waypost.memory.verdict import VERIFIED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 MARK_LENGTH = 12
@@ -39,6 +40,10 @@ class Consensus(Result):
     omitted: int
     """Checkouts that reported on this branch too long ago to be among those that were fetched."""
 
+    @property
+    def headline(self) -> str:
+        return f"{self.verified} of {self.total} {'verifies' if self.verified == 1 else 'verify'} it on {self.branch}"
+
     def render(self) -> str:
         groups: dict[tuple[str, str], list[Finding]] = {}
         for each in self.results:
@@ -48,8 +53,7 @@ class Consensus(Result):
             for (status, commit), group in groups.items()
         ]
         rest = f" ({self.omitted:,} earlier reports are not counted)" * bool(self.omitted)
-        verb = "verifies" if self.verified == 1 else "verify"
-        return "\n".join([f"{self.verified} of {self.total} {verb} it on {self.branch}{rest}", *lines])
+        return "\n".join([self.headline + rest, *lines])
 
 
 def mark_of(claim: Claim) -> str:
@@ -68,10 +72,15 @@ def kept(project: Project, name: str) -> dict[str, Any]:
 
 
 def consensus_on(project: Project, claim: Claim) -> list[Consensus]:
+    return tallied(kept(project, REPORTS).get("branches", []), lambda sheet: kept(project, sheet), claim)
+
+
+def tallied(branches: list[dict[str, Any]], read: Callable[[str], dict[str, str]], claim: Claim) -> list[Consensus]:
+    """`read` gives the sheet that has a hash."""
     mark, statuses, found = mark_of(claim), dict[str, str](), []
-    for branch in kept(project, REPORTS).get("branches", ()):
+    for branch in branches:
         for sheet in {each["sheet"] for each in branch["reports"]} - statuses.keys():
-            statuses[sheet] = next((status for status, marks in kept(project, sheet).items() if mark in marks), "")
+            statuses[sheet] = next((status for status, marks in read(sheet).items() if mark in marks), "")
         findings = [
             Finding(each["holder"], each["commit"], statuses[each["sheet"]], each["at"])
             for each in branch["reports"]

@@ -46,29 +46,38 @@ class NewReport(Input):
     sheet: Sheet
 
 
-@endpoint("GET", "/verdicts", role=READER)
-def list_reports(visit: Visit, given: Wanted) -> dict[str, Any]:
-    names, column = list(dict.fromkeys(given.branches.split())), reports.c
+def latest_reports(db: sa.Connection, project_id: int, branches: list[str]) -> list[dict[str, Any]]:
+    """For each of the branches that has any, the newest first."""
+    column = reports.c
     place = sa.func.row_number().over(partition_by=column.branch, order_by=column.at.desc()).label("place")
     total = sa.func.count().over(partition_by=column.branch).label("total")
     ranked = (
         sa.select(column.branch, column.holder, column.checkout, column.commit, column.at, column.sheet, place, total)
-        .where(column.project_id == visit.key.project_id, column.branch.in_(names), _is_recent())
+        .where(column.project_id == project_id, column.branch.in_(branches), _is_recent())
         .subquery()
     )
-    rows = visit.db.execute(sa.select(ranked).where(ranked.c.place <= _MOST_ON_A_BRANCH).order_by(ranked.c.place)).all()
-    branches = [
+    rows = db.execute(sa.select(ranked).where(ranked.c.place <= _MOST_ON_A_BRANCH).order_by(ranked.c.place)).all()
+    return [
         {"name": name, "reports": [row._asdict() for row in latest], "omitted": latest[0].total - len(latest)}
-        for name in names
+        for name in dict.fromkeys(branches)
         if (latest := [row for row in rows if row.branch == name])
     ]
+
+
+def sheet_in(db: sa.Connection, project_id: int, sheet: str) -> dict[str, str]:
+    text = db.scalar(sa.select(reports.c.verdicts).filter_by(project_id=project_id, sheet=sheet).limit(1))
+    return dict(json.loads(text or "{}"))
+
+
+@endpoint("GET", "/verdicts", role=READER)
+def list_reports(visit: Visit, given: Wanted) -> dict[str, Any]:
+    branches = latest_reports(visit.db, visit.key.project_id, given.branches.split())
     return {"branches": branches, "may_report": visit.key.may(MEMBER)}
 
 
 @endpoint("GET", "/verdicts/{sheet}", role=READER)
 def read_sheet(visit: Visit) -> dict[str, Any]:
-    which = (reports.c.project_id == visit.key.project_id, reports.c.sheet == visit.path["sheet"])
-    return {"verdicts": json.loads(visit.db.scalar(sa.select(reports.c.verdicts).where(*which).limit(1)) or "{}")}
+    return {"verdicts": sheet_in(visit.db, visit.key.project_id, visit.path["sheet"])}
 
 
 @endpoint("POST", "/verdicts", role=MEMBER)

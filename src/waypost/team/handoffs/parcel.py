@@ -16,7 +16,7 @@ from waypost.base.redact import printable, sanitize
 
 KEPT_DAYS = 30
 LARGEST_HANDOFF = MEGABYTE
-LARGEST_PATCH = 4 * MEGABYTE
+LARGEST_PATCH = 6 * MEGABYTE
 MOST_FILES = 2_000
 
 Prose = Annotated[str, AfterValidator(partial(sanitize, size=8000))]

@@ -11,7 +11,7 @@ from waypost.base.budget import counted, one_line
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE
-from waypost.base.project import Project
+from waypost.base.project import FOLDER, Project
 from waypost.base.record import plain
 from waypost.base.redact import redact
 from waypost.base.result import Result
@@ -85,7 +85,8 @@ def by_reason(left_out: dict[str, str]) -> dict[str, list[str]]:
 
 
 def _packed(project: Project, task: Task, with_patch: bool) -> tuple[Handoff, Patch | None, int]:
-    changes = changes_of(project, task, [], git.ask_uncommitted(project)()).files
+    uncommitted = git.ask_uncommitted(project)()
+    changes = changes_of(project, task, [], uncommitted).files
     paths, patch, left_out = [each.path for each in changes], None, dict[str, str]()
     if with_patch:
         from waypost.team.handoffs.packing import pack
@@ -101,10 +102,10 @@ def _packed(project: Project, task: Task, with_patch: bool) -> tuple[Handoff, Pa
         head=git.head(project),
         task=task.id,
         notes=Notes.model_validate(plain(task)),
-        files=[redact(path) for path in paths[:MOST_FILES]],
+        files=paths[:MOST_FILES],
         patch=sha256(patch.model_dump_json().encode()).hexdigest() if patch else "",
-        left_out={redact(path): reason for path, reason in left_out.items()},
+        left_out=left_out,
     )
     if len(handoff.model_dump_json().encode()) > LARGEST_HANDOFF:
         raise Refused(f"the task's record is over {LARGEST_HANDOFF // MEGABYTE} MB. Start a new task with a goal.")
-    return handoff, patch, 0 if with_patch else sum(each.state != "committed" for each in changes)
+    return handoff, patch, 0 if with_patch else sum(not path.startswith(f"{FOLDER}/") for path in uncommitted)

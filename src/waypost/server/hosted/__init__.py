@@ -1,0 +1,1 @@
+"""What an agent with a key and no checkout can ask of the team server."""

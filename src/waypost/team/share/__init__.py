@@ -1,0 +1,1 @@
+"""`share`: the team server for an hour on a LAN, with no accounts."""
