@@ -26,7 +26,7 @@ def heard(machine, key):
 
 def test_each_machine_tells_what_it_found_at_its_commit_and_keeps_its_own_verdict(machines):
     ana, bo = machines
-    key = ana.do("remember", text="RETRIES is 3", path="upload.py").id
+    key = ana.do("remember", text="Uploads are tried RETRIES times", path="upload.py").id
     ana.do("sync")
     bo.write("upload.py", "RETRIES = 5\n")
     bo.commit("Retry more")
@@ -42,7 +42,7 @@ def test_each_machine_tells_what_it_found_at_its_commit_and_keeps_its_own_verdic
 
 def test_uncommitted_work_never_speaks_for_a_commit(machines):
     ana, _ = machines
-    key = ana.do("remember", text="RETRIES is 3", path="upload.py").id
+    key = ana.do("remember", text="Uploads are tried RETRIES times", path="upload.py").id
     ana.write("upload.py", "RETRIES = 5\n")
     assert heard(ana, key) == {}
     ana.git("checkout", "upload.py")

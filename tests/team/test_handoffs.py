@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.team.machines import Machine, remote_of
-from tests.team.mates import AN_AGENT, A_PERSON
+from tests.team.mates import A_PERSON, AN_AGENT
 from tests.team_rig import Team, at_home
 from waypost.base.clock import DAY
 from waypost.base.errors import Refused

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.scratch import WAYPOST
 from tests.team.machines import Machine, remote_of
 from tests.team.mates import AN_AGENT
-from tests.scratch import WAYPOST
 from waypost.base.team_server import Denied, TeamServer
 from waypost.team.share.blocks import merged, news_in
 
@@ -91,8 +91,8 @@ def two_networks():
         first = entering(one)
         with subprocess.Popen([*first, "unshare", "-n", *holding], **pipes) as other:
             second = entering(other)
-            subprocess.run([*first, *f"ip link add a type veth peer b netns {other.pid}".split()], check=True)
-            for inside, link, address in ((first, "a", "10.9.0.1/24"), (second, "b", "10.9.0.2/24")):
+            subprocess.run([*first, *f"ip link add name near type veth peer name far netns {other.pid}".split()], check=True)
+            for inside, link, address in ((first, "near", "10.9.0.1/24"), (second, "far", "10.9.0.2/24")):
                 subprocess.run([*inside, "ip", "address", "add", address, "dev", link], check=True)
                 subprocess.run([*inside, "ip", "link", "set", link, "up"], check=True)
             yield first, second

@@ -90,5 +90,6 @@ def _claims_in(item: Item) -> list[Claim]:
     return []
 
 
-def _applies(places: object, path: object, *_: object) -> bool:
-    return any(scopes.covers(each, str(path)) or scopes.covers(str(path), each) for each in str(places).split("\n"))
+def _applies(*values: object) -> bool:
+    places, path = map(str, values)
+    return any(scopes.covers(each, path) or scopes.covers(path, each) for each in places.split("\n"))

@@ -154,8 +154,8 @@ def _shown(claim: Claim, consensus: list[Consensus]) -> Memory:
 
 
 def _brief_of(handoff: Handoff) -> Brief:
-    shared = {"ending": SHARED, "shared_by": handoff.author, "shared_at": handoff.at}
-    task = Task(handoff.task, "", handoff.branch, handoff.at, **handoff.notes.model_dump() | shared)
+    task = Task(handoff.task, "", handoff.branch, handoff.at, **handoff.notes.model_dump())
+    task.ending, task.shared_by, task.shared_at = SHARED, handoff.author, handoff.at
     changes = Changes([Change(path, "on that machine") for path in handoff.files], 0)
     lines = [
         f"{handoff.author} shared handoff {handoff.id} at commit {handoff.head[:10]}. Only what was pushed is in git."

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from threading import Lock
 from typing import Any
 
 from pydantic import Field
@@ -16,8 +15,7 @@ from waypost.memory.synced.item import DELETED, Item
 from waypost.server.accounts import MEMBER, READER
 from waypost.server.endpoint import Input, Name, Visit, endpoint
 from waypost.server.feed import Feed
-from waypost.server.routes.items import Since, page_after
-from waypost.server.routes.keys import me
+from waypost.server.routes.items import pull
 from waypost.team.share.offering import Choice, described, offered
 from waypost.team.share.state import Share, Status
 from waypost.team.sync.proposals import draft_in
@@ -36,22 +34,17 @@ class Host:
     def __init__(self, project: Project, choice: Choice, share: Share, status: Status) -> None:
         self._project, self._choice, self._share, self._status = project, choice, share, status
         self._stocked: dict[str, Item] = {}
-        self._lock = Lock()
 
     def routes(self) -> list[Route]:
-        return [
-            me,
-            endpoint("GET", "/items", role=READER)(self.pull),
-            endpoint("POST", "/proposals", role=MEMBER)(self.receive),
-        ]
+        """Each POST holds the database's one write lock, so they take turns."""
+        greet, receive = endpoint("POST", "/join", role=READER), endpoint("POST", "/proposals", role=MEMBER)
+        return [greet(self.greet), pull, receive(self.receive)]
 
-    def pull(self, visit: Visit, given: Since) -> dict[str, Any]:
-        if not given.cursor:
-            with self._lock:
-                self._restock(visit)
-                self._status.guests = list(dict.fromkeys([*self._status.guests, visit.address]))[-_MOST_GUESTS_NAMED:]
-                self._share.tell(self._status)
-        return page_after(visit, given)
+    def greet(self, visit: Visit) -> dict[str, Any]:
+        self._restock(visit)
+        self._status.guests = list(dict.fromkeys([*self._status.guests, visit.address]))[-_MOST_GUESTS_NAMED:]
+        self._share.tell(self._status)
+        return {"name": visit.key.name, "role": visit.key.role}
 
     def receive(self, visit: Visit, given: Pushed) -> dict[str, Any]:
         """The host picks the ids, so that a guest cannot write over a proposal that waits."""
@@ -80,7 +73,6 @@ class Host:
             if item.content != old.content:
                 item.history = [*old.history, item.digest]
                 changes.append((item, len(old.history)))
-        with visit.site.database.writing() as db:
-            for at in range(0, len(changes), _AT_ONCE):
-                Feed(db, visit.key.project_id).append(changes[at : at + _AT_ONCE], visit.site.limits.items)
+        for at in range(0, len(changes), _AT_ONCE):
+            Feed(visit.db, visit.key.project_id).append(changes[at : at + _AT_ONCE], visit.site.limits.items)
         self._stocked |= {item.key: item for item, _ in changes}

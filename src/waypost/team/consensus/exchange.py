@@ -20,14 +20,18 @@ from waypost.team.consensus.voting import votes
 _MOST_BRANCHES = 20
 
 
-def exchange_verdicts(project: Project, server: TeamServer) -> None:
+def exchange_verdicts(project: Project, server: TeamServer) -> list[str]:
+    """It returns warnings, since the rest of the sync stands without it."""
     branches = " ".join(_branches_of_interest(project))
     try:
         heard = _hear(project, server, branches)
         if heard.may_report and _report(project, server, heard):
             _hear(project, server, branches)
     except ValidationError:
-        raise Refused("the team server's verdicts cannot be read. Check that its Waypost is this version.") from None
+        return ["the team server's verdicts cannot be read. Check that its Waypost is this version."]
+    except Refused as error:
+        return [f"verdicts were not exchanged: {error}"]
+    return []
 
 
 def _branches_of_interest(project: Project) -> list[str]:

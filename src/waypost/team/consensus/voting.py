@@ -15,7 +15,7 @@ from waypost.memory.library import Library
 from waypost.memory.tree import EVERYTHING
 
 _PATIENCE = 1.0
-"""Seconds. Verdicts are cached, so a later sync gets further."""
+"""Seconds of work. Verdicts are cached, so a later sync gets further."""
 _CHECKABLE = (
     "WHERE type = 'claim' AND content ->> 'refuted' IS NULL "
     "AND (content ->> 'anchors' IS NOT NULL OR content ->> 'evidence' IS NOT NULL)"
@@ -43,9 +43,9 @@ def votes(project: Project, earlier: dict[str, str]) -> dict[str, str]:
             return False
         return not (dirty and any(map(is_dirty, [*claim.places, *judge.looked_at(claim)])))
 
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.thread_time() + _PATIENCE
     for mark, claim in sorted(((mark_of(each), each) for each in claims), key=lambda each: each[0] in earlier):
-        status = judge.verdict(claim).status if time.monotonic() < deadline else ""
+        status = judge.verdict(claim).status if time.thread_time() < deadline else ""
         if status := status if status and speaks_for_the_commit(claim) else earlier.get(mark, ""):
             found[mark] = status
     judge.save()

@@ -73,7 +73,7 @@ def join(project: Project, url: str, token: str, choice: Choice, *, push: bool) 
 
 def _greet(host: TeamServer) -> dict[str, object]:
     try:
-        return host.get("/me")
+        return host.post("/join")
     except Denied as refusal:
         if refusal.status in (401, 403):
             raise Refused("the host does not know that token. Each `share start` prints a new one.") from None
