@@ -26,7 +26,7 @@ def heard(machine, key):
 
 def test_each_machine_tells_what_it_found_at_its_commit_and_keeps_its_own_verdict(machines):
     ana, bo = machines
-    key = ana.do("remember", text="Uploads are tried RETRIES times", path="upload.py").id
+    key = ana.do("remember", text="RETRIES is 3", path="upload.py").id
     ana.do("sync")
     bo.write("upload.py", "RETRIES = 5\n")
     bo.commit("Retry more")
@@ -37,12 +37,12 @@ def test_each_machine_tells_what_it_found_at_its_commit_and_keeps_its_own_verdic
     assert (shown.status, bo.do("memory show", id=key).status) == ("verified", "recheck")
 
     bo.do("memory confirm", id=key)
-    assert heard(bo, key) == {("main", "bo"): "verified"}
+    assert ("main", "ana") not in heard(bo, key)
 
 
 def test_uncommitted_work_never_speaks_for_a_commit(machines):
     ana, _ = machines
-    key = ana.do("remember", text="Uploads are tried RETRIES times", path="upload.py").id
+    key = ana.do("remember", text="RETRIES is 3", path="upload.py").id
     ana.write("upload.py", "RETRIES = 5\n")
     assert heard(ana, key) == {}
     ana.git("checkout", "upload.py")

@@ -66,6 +66,7 @@ def test_an_agent_on_another_machine_carries_on(ana, bo):
     session.edit("cart.py", "def total(prices):\n    return sum(prices) * 1.2\n")
     session.shell("pytest", "FAIL: rounding", 1)
     ana.do("scratch", text="a private musing")
+    ana.git("config", "--add", "remote.origin.fetch", "+refs/*:refs/all/*")
     objects = ana.git("count-objects") + ana.git("for-each-ref") + ana.git("status", "--porcelain")
     assert "Its patch has 1 file: cart.py" in ana.run("checkpoint", "--next", "use Decimal", "--share", "--patch")
     assert ana.git("count-objects") + ana.git("for-each-ref") + ana.git("status", "--porcelain") == objects
@@ -130,7 +131,7 @@ def test_secrets_and_closed_files_stay_behind_and_are_named(ana, bo, remote):
     (ana.root / "link").symlink_to("cart.py")
     sent = share(ana)
     assert sent.files == [".gitattributes"]
-    assert sent.left_out.keys() == {*closed, "old.py", "link"}
+    assert sent.left_out.keys() == {*closed, "old.py", "link", ".waypost"} - {".waypost/pages/run.md"}
     assert "Left on that machine (holds a secret): new.py, old.py, wide.txt." in bo.do("resume", shared=True).text
     stored = subprocess.check_output(["git", "-C", remote, "show", f"refs/waypost/handoffs/{sent.id}:patch.json"])
     assert [each.path for each in Patch.model_validate_json(stored).files] == [".gitattributes"]

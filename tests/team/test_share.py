@@ -91,7 +91,9 @@ def two_networks():
         first = entering(one)
         with subprocess.Popen([*first, "unshare", "-n", *holding], **pipes) as other:
             second = entering(other)
-            subprocess.run([*first, *f"ip link add name near type veth peer name far netns {other.pid}".split()], check=True)
+            subprocess.run(
+                [*first, *f"ip link add name near type veth peer name far netns {other.pid}".split()], check=True
+            )
             for inside, link, address in ((first, "near", "10.9.0.1/24"), (second, "far", "10.9.0.2/24")):
                 subprocess.run([*inside, "ip", "address", "add", address, "dev", link], check=True)
                 subprocess.run([*inside, "ip", "link", "set", link, "up"], check=True)

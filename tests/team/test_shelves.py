@@ -75,6 +75,20 @@ def test_a_project_stays_on_its_version_until_it_pins_another(machines):
     assert shop.git("status", "--porcelain") == " M .waypost/config.toml\n"
 
 
+def test_unpinning_takes_the_rules_from_those_who_sync(machines, sqlite_team):
+    hub, shop, name = machines
+    hub.do("shelf publish", shelf=f"{name}@1.0")
+    sqlite_team.log_in(shop)
+    shop.do("shelf pin", shelf=name)
+    shop.sync()
+    hub.sync()
+    assert f"rules-of-{name}" in hub.pages()
+    shop.do("shelf unpin", shelf=name)
+    shop.sync()
+    hub.sync()
+    assert list(hub.pages()) == ["rules"]
+
+
 def test_what_is_broken_or_secret_is_not_published(machines):
     hub, _, name = machines
     assert "give the version" in hub.refuses("shelf publish", shelf=name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import socket
 from typing import Any
@@ -18,6 +19,8 @@ def listen(port: int, host: str = LOOPBACK) -> socket.socket:
     try:
         listener = socket.create_server((host, port))
     except (OSError, OverflowError) as error:
+        if isinstance(error, OSError) and (error.errno == errno.EADDRNOTAVAIL or (error.errno or 0) < 0):
+            raise Refused(f"{host[:80]} is not an IPv4 address of this machine. Choose another with --host.") from None
         cause = os.strerror(error.errno or 0) if isinstance(error, OSError) else "it must be from 0 to 65535"
         raise Refused(f"port {port} cannot be used: {cause}. Choose another with --port.") from None
     # asyncio does this only for sockets of its own making. Without it, each reply waits 40 ms.

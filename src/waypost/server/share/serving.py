@@ -59,9 +59,8 @@ def serve(project: Project, host: str, port: int, choice: Choice, allow_push: bo
 
 def _url_of(listener: socket.socket, scheme: str) -> str:
     """Listening on every address, the machine goes by its name."""
-    address, port = listener.getsockname()[:2]
-    name = socket.gethostname() if address in ("0.0.0.0", "::") else f"[{address}]" if ":" in address else address
-    return f"{scheme}://{name}:{port}"
+    address, port = listener.getsockname()
+    return f"{scheme}://{socket.gethostname() if address == '0.0.0.0' else address}:{port}"
 
 
 def _stop_when_asked(share: Share, server: uvicorn.Server) -> None:

@@ -9,7 +9,7 @@ import stat
 from waypost.base import git
 from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE
-from waypost.base.project import Project
+from waypost.base.project import FOLDER, Project
 from waypost.base.record import Record
 from waypost.base.redact import environment_secrets
 from waypost.guard.secrets import first_secret
@@ -36,13 +36,14 @@ def pack(project: Project) -> tuple[Patch, dict[str, str]]:
         trees = [bench.tree_of(base), bench.tree_of(head)]
         unpushed = bench.git("diff-tree", "-r", "-z", "--name-only", *trees).split("\0")[:-1]
         seen = versions_seen(project, base)
-        paths = sorted({*dirty, *unpushed, *seen})
+        # Waypost's own files are named as one, since there may be thousands.
+        paths = sorted({FOLDER if path.startswith(f"{FOLDER}/") else path for path in (*dirty, *unpushed, *seen)})
         if len(paths) > MOST_FILES:
             raise Refused(f"over {MOST_FILES:,} files have changed. Commit and push, or ignore what is generated.")
         left_out = {path: why for path in paths if (why := _why_unfit(project, path, dirty.get(path)))}
         left_out |= closed_among(project, [path for path in paths if path not in left_out])
         bench.git("read-tree", trees[1])
-        bench.take_from_disk(dirty.keys() - left_out.keys())
+        bench.take_from_disk((dirty.keys() & paths) - left_out.keys())
         trees.append(bench.git("write-tree").strip())
         committed, uncommitted, staged = _diffs(bench, *trees[:2]), _diffs(bench, *trees[1:]), bench.staged()
         files = []

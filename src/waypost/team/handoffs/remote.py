@@ -86,4 +86,6 @@ class GitRemote:
     def _push(self, *refspecs: str) -> None:
         # Hooks before a push are meant for branches, and often run a whole test suite.
         alone = ("--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
-        self._bench.git("push", *alone, "--", self._remote, *refspecs)
+        # Given the remote's name, git could make a tracking ref to a commit that is gone with the workbench.
+        url = self._bench.git("remote", "get-url", "--push", "--", self._remote).rstrip("\n")
+        self._bench.git("push", *alone, "--", url, *refspecs)

@@ -11,6 +11,7 @@ from waypost.memory.claim import Claim, parse_claim
 from waypost.memory.curation import carry_out
 from waypost.memory.library import Library
 from waypost.memory.pages import SHELF_RULES
+from waypost.memory.synced.editing import editing
 from waypost.team.shelves.edition import GUARDRAILS, RULES
 
 SOURCE = "shelf "
@@ -37,8 +38,14 @@ def put_in_force(project: Project, name: str, files: dict[str, str]) -> None:
     for claim, _ in held:
         if claim.id not in wanted and not claim.supersedes:  # one that the project has edited is its own
             carry_out(project, "forget", claim.id, "")
-    page = f"{FOLDER}/pages/{SHELF_RULES}{name}.md"
-    if RULES in files:
-        write_in_project(project, page, files[RULES])
-    else:
-        remove(project.confine(page))
+    _set_page(project, SHELF_RULES + name, files.get(RULES, ""))
+
+
+def _set_page(project: Project, name: str, text: str) -> None:
+    old = next((page for page in Library(project).pages() if page.name == name), None)
+    if text or old:
+        with editing(project, f"page/{name}", old.file if old else f"{FOLDER}/pages/{name}.md", is_new=not old) as file:
+            if text:
+                write_in_project(project, file, text)
+            else:
+                remove(project.confine(file))
