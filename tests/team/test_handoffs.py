@@ -170,6 +170,12 @@ def test_work_goes_back_and_forth_as_one_task(ana, bo):
     ana.do("handoff apply")
     assert ana.tree() == bo.tree()
 
+    bo.git("checkout", ".")
+    bo.write("refunds.py", "x = 1\n")
+    share(bo, goal="Refunds")
+    ana.do("handoff apply")
+    assert "second try" in ana.read("notes.txt")
+
 
 def test_a_checkout_that_is_behind_pulls_first_and_keeps_its_line_endings(ana, remote):
     bo = Machine.clone(remote, "bo", "--config", "core.autocrlf=true")

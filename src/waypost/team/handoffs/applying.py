@@ -46,7 +46,7 @@ def apply_patch(transaction: Transaction, handoff: Handoff, patch: Patch) -> Edi
     after = {path: _with_permissions(entry, before[path]) for path, entry in after.items()}
     edited = transaction.commit(f"handoff {handoff.id}", before, after, readable=paths)
     if not edited.preview:
-        note_versions(project, patch)
+        note_versions(project, handoff.task, patch)
     return edited
 
 

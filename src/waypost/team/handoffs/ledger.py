@@ -20,19 +20,20 @@ def own_id(project: Project) -> str:
     return sha256(ascii((checkout_id(project), project.branch())).encode()).hexdigest()[:8]
 
 
-def versions_seen(project: Project, base: str) -> dict[str, list[str]]:
-    """By path. Once more has been pushed, git knows the history, and these are forgotten."""
+def versions_seen(project: Project, task: str, base: str) -> dict[str, list[str]]:
+    """By path. They are forgotten with a new task, which supersedes nothing, and once more has been pushed."""
     path = _drawer(project).items().get(own_id(project), "")
     kept = as_object(tail(path, LARGEST_PATCH).decode(errors="replace"))
-    return as_object(kept.get("versions")) if kept.get("base") == base else {}
+    return as_object(kept.get("versions")) if (kept.get("task"), kept.get("base")) == (task, base) else {}
 
 
-def note_versions(project: Project, patch: Patch) -> None:
-    versions = versions_seen(project, patch.base)
+def note_versions(project: Project, task: str, patch: Patch) -> None:
+    versions = versions_seen(project, task, patch.base)
     for file in patch.files:
         known = [*versions.get(file.path, []), *file.earlier, file.result]
         versions[file.path] = list(dict.fromkeys(known))[-_MOST_VERSIONS:]
-    _drawer(project).put(own_id(project), json.dumps({"base": patch.base, "versions": versions}).encode())
+    kept = {"task": task, "base": patch.base, "versions": versions}
+    _drawer(project).put(own_id(project), json.dumps(kept).encode())
 
 
 def _drawer(project: Project) -> Drawer:

@@ -28,14 +28,14 @@ class _Diff(Record):
     text: str = ""
 
 
-def pack(project: Project) -> tuple[Patch, dict[str, str]]:
+def pack(project: Project, task: str) -> tuple[Patch, dict[str, str]]:
     """Also the reason for each file that is left out."""
     with workbench(project) as bench:
         head, dirty = git.head(project), git.ask_uncommitted(project)()
         base = _last_pushed(project, head)
         trees = [bench.tree_of(base), bench.tree_of(head)]
         unpushed = bench.git("diff-tree", "-r", "-z", "--name-only", *trees).split("\0")[:-1]
-        seen = versions_seen(project, base)
+        seen = versions_seen(project, task, base)
         # Waypost's own files are named as one, since there may be thousands.
         paths = sorted({FOLDER if path.startswith(f"{FOLDER}/") else path for path in (*dirty, *unpushed, *seen)})
         if len(paths) > MOST_FILES:

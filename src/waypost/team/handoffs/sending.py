@@ -63,7 +63,7 @@ def send(project: Project, caller: Caller, notes: dict[str, Any] | None, *, with
         except Refused as error:
             raise Refused(f"{'the checkpoint is saved, but ' * bool(notes)}nothing was shared: {error}") from None
     if patch:
-        note_versions(project, patch)
+        note_versions(project, task.id, patch)
     files = handoff.files if patch else []
     return Sent(handoff.id, task.id, handoff.title, carrier.place, files, handoff.left_out, behind)
 
@@ -91,7 +91,7 @@ def _packed(project: Project, task: Task, with_patch: bool) -> tuple[Handoff, Pa
     if with_patch:
         from waypost.team.handoffs.packing import pack
 
-        patch, left_out = pack(project)
+        patch, left_out = pack(project, task.id)
         patch, paths = (patch, [each.path for each in patch.files]) if patch.files else (None, paths)
     handoff = Handoff(
         id=own_id(project),
