@@ -78,7 +78,7 @@ class Cluster:
 
 
 class Client:
-    """It syncs about once a second, through either replica. One sync in ten sends a memory."""
+    """It syncs about every 2 s, through either replica. One sync in ten sends a memory."""
 
     def __init__(self, cluster, admin, number, cursor):
         token = admin.post("/keys", {"name": f"client {number}"})["token"]
@@ -88,7 +88,7 @@ class Client:
 
     def run(self, until):
         while time.monotonic() < until:
-            time.sleep(self.chance.uniform(0.5, 1.5))
+            time.sleep(self.chance.uniform(1, 3))
             if self.chance.random() < 0.1:
                 push(self.chance.choice(self.replicas), [item := memory(self.chance)], {})
                 self.sent.add(item.key)

@@ -42,6 +42,9 @@ class Item(Record):
     def is_proposal(self) -> bool:
         return self.key.startswith("proposal/")
 
+    def continues(self, earlier: Item) -> bool:
+        return self.history[: len(earlier.history)] == earlier.history
+
     def checked(self) -> Item:
         """The server and each client check for themselves, since keys and files become paths."""
         kind, _, name = self.key.partition("/")
@@ -63,6 +66,10 @@ class Item(Record):
 def digest_of(content: str | None) -> str:
     """Editors differ on the last newline, so it does not count."""
     return DELETED if content is None else sha256(content.strip().encode(errors="replace")).hexdigest()[:16]
+
+
+def is_same(one: str | None, other: str | None) -> bool:
+    return one == other or digest_of(one) == digest_of(other)
 
 
 def key_of(file: str) -> str:

@@ -6,7 +6,7 @@ import json
 import os
 
 from waypost.base import db
-from waypost.base.files import write_atomically
+from waypost.base.files import remove, write_atomically
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.memory.scope_table import synced_edition_path
@@ -33,6 +33,7 @@ _SCHEMA = (
     CREATE TABLE proposals (key TEXT PRIMARY KEY, was_queued INTEGER NOT NULL);
     """,
 )
+_PATIENCE = 10
 _AMONG = "key IN (SELECT value FROM json_each(?))"
 
 
@@ -50,7 +51,13 @@ class Held(Record):
 class Replica:
     def __init__(self, project: Project) -> None:
         self.project, self._worktree = project, project.worktree
-        self.db = db.connect(os.path.join(project.private, "synced.db"), _SCHEMA, patience=30)
+        path = os.path.join(project.private, "synced.db")
+        try:
+            self.db = db.connect(path, _SCHEMA, patience=_PATIENCE)
+        except db.DAMAGED:  # the next sync fills a new one
+            for suffix in ("", "-wal", "-shm"):
+                remove(path + suffix)
+            self.db = db.connect(path, _SCHEMA, patience=_PATIENCE)
 
     def announce(self) -> None:
         """Have every worktree's cache look again."""

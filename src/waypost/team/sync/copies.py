@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 
 import apsw
@@ -14,7 +14,7 @@ from waypost.code.sources import read_source
 from waypost.guard.diffs import blobs
 from waypost.memory.synced import commits
 from waypost.memory.synced.commits import Revision
-from waypost.memory.synced.item import DELETED, digest_of, key_of
+from waypost.memory.synced.item import DELETED, digest_of, is_same, key_of
 from waypost.memory.synced.overlay import below_folder, files_in_tree
 from waypost.memory.synced.replica import Held, Replica
 
@@ -36,13 +36,13 @@ class Copy(Record):
     def path(self) -> str:
         return f"{FOLDER}/{self.file}"
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return digest_of(self.content)
 
     @property
     def is_committed(self) -> bool:
-        return bool(self.committed) and digest_of(self.committed[-1]) == self.digest
+        return bool(self.committed) and is_same(self.committed[-1], self.content)
 
     @property
     def lineage(self) -> list[str | None]:

@@ -16,12 +16,13 @@ def predecessors(library: Library) -> dict[str, str]:
 
 def forks_in(library: Library) -> list[Conflict]:
     replaced = predecessors(library)
+    older = set(replaced.values())  # a guardrail in the tree stays in force beside its synced successor
     families: dict[str, list[str]] = {}
     for claim, _ in library.select("WHERE supersedes != '' AND +type = 'claim' ORDER BY +id"):
         line = [f"memory/{claim.id}"]
         while line[-1] in replaced and replaced[line[-1]] not in line:
             line.append(replaced[line[-1]])
-        if not claim.refuted:
+        if not claim.refuted and line[0] not in older:
             families.setdefault(line[-1], []).append(f"{claim.id}  {one_line(claim.text, 180)}")
     way_out = "Keep one, and `waypost memory forget ID` the rest."
     return [

@@ -52,7 +52,7 @@ class Receiver:
 
     def _wins(self, theirs: Item, ours: Item) -> bool:
         """After a restore, this clone may know more than the server does, and then keeps that to send back."""
-        if ours.history[: len(theirs.history)] == theirs.history:
+        if ours.continues(theirs):
             self._replica.note_on_server(ours.key, len(theirs.history))
             return False
         if ours.digest not in theirs.history and not ours.is_proposal:

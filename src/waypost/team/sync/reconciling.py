@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from waypost.memory.synced.item import Item, digest_of
+from waypost.memory.synced.item import Item, digest_of, is_same
 from waypost.team.sync.copies import Copy
 from waypost.team.sync.merging import Clash, distance, merged
 
@@ -17,7 +17,9 @@ def contribution(copy: Copy, item: Item | None) -> Item | None:
     """The item as it should become, or None if the team has all that the copy has. It raises `Clash`."""
     if item is None:
         return imposed(copy, None)
-    if copy.digest == item.digest:
+    if all(each == item.content for each in (*copy.committed, copy.content)):
+        return None  # as for nearly every copy
+    if is_same(copy.content, item.content):
         return _extended(copy, item, item.content)
     if not _is_an_edit(copy, item):
         return None
@@ -53,9 +55,9 @@ def _base(copy: Copy, item: Item) -> str | None:
 
 
 def _combined(base: str | None, copy: Copy, item: Item) -> str | None:
-    if digest_of(base) == item.digest:
+    if is_same(base, item.content):
         return copy.content
-    if digest_of(base) == copy.digest:
+    if is_same(base, copy.content):
         return item.content
     if base is None or copy.content is None or item.content is None:
         raise Clash

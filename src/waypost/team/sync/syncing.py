@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 
 from filelock import FileLock, Timeout
 
+from waypost.base import db
 from waypost.base.budget import counted
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.team_server import TeamServer
 from waypost.memory.library import Library
-from waypost.memory.synced.item import DELETED, Item
+from waypost.memory.synced.item import DELETED, Item, is_same
 from waypost.memory.synced.overlay import Overlay
 from waypost.memory.synced.replica import Held, Replica
 from waypost.team.sync import proposals
@@ -41,12 +42,16 @@ def sync(
     """Memories and pages are reviewed, so only a person sends them or takes them into the tree."""
     if (adopt or mine or theirs or prune) and not is_person:
         raise Refused("only a person may adopt, prune or settle a conflict. Ask the user to run it at a terminal.")
-    replica = Replica(project)
     try:
+        replica = Replica(project)
         with FileLock(os.path.join(project.private, "sync.lock"), timeout=60):
             return _Sync(replica, server, is_person).run(adopt, mine, theirs, prune)
     except Timeout:
         raise Refused("another sync has been running in this clone for a minute. Try again when it ends.") from None
+    except db.UNWRITABLE as error:
+        raise Refused(
+            f"sync cannot write ({error}). It needs {project.private}, so run it outside a sandbox."
+        ) from None
 
 
 class _Sync:
@@ -65,6 +70,8 @@ class _Sync:
             if taken := self._chosen(theirs):
                 if taken & choices.mine:
                     raise Refused("an item is named by both --mine and --theirs. Choose one.")
+                if unknown := taken - self._replica.items(taken).keys():
+                    raise Refused(f"the team has no {min(unknown)} to take.")
                 self._adopt(taken)
             plan = self._exchange(choices)
             self._settle(plan)
@@ -109,21 +116,27 @@ class _Sync:
             outgoing = self._outgoing(plan) if self._receiver.may_push else {}
             if not outgoing:
                 return plan
-            with self._replica.db:  # the answer may never come, and the next edit starts from these all the same
-                for key in outgoing.keys() & plan.news:
-                    copy = self._copies[key]
-                    if not copy.is_committed or copy.is_meant:
-                        self._replica.hold(key, held := Held(copy.content, outgoing[key].history.count(copy.digest)))
-                        copy.held.append(held)
-            known = self._replica.items(outgoing)
-            push(self._server, list(outgoing.values()), self._replica.versions_on_server(outgoing))
-            self._receiver.catch_up()
-            for key, item in self._replica.items(outgoing).items():
-                if item.history[: len(outgoing[key].history)] == outgoing[key].history:
-                    choices.mine.discard(key)
-                    if outgoing[key].content != (known[key].content if key in known else None):
-                        self._sent[key] = outgoing[key]
+            self._hold(outgoing[key] for key in plan.news if key in outgoing)
+            choices.mine -= self._send(outgoing)
         raise Refused("others kept changing the same items, so some were not sent. Run `waypost sync` again.")
+
+    def _hold(self, items: Iterable[Item]) -> None:
+        """The server's answer may never come, and the next edit starts from these copies all the same."""
+        with self._replica.db:
+            for item in items:
+                copy = self._copies[item.key]
+                if copy.is_meant or not copy.is_committed:
+                    copy.held.append(Held(copy.content, item.history.count(copy.digest)))
+                    self._replica.hold(item.key, copy.held[-1])
+
+    def _send(self, outgoing: dict[str, Item]) -> set[str]:
+        """The keys that were taken. The items themselves show that, even if a request had to be sent twice."""
+        before = {key: item.content for key, item in self._replica.items(outgoing).items()}
+        push(self._server, list(outgoing.values()), self._replica.versions_on_server(outgoing))
+        self._receiver.catch_up()
+        taken = {key for key, item in self._replica.items(outgoing).items() if item.continues(outgoing[key])}
+        self._sent |= {key: outgoing[key] for key in taken if outgoing[key].content != before.get(key)}
+        return taken
 
     def _outgoing(self, plan: Plan) -> dict[str, Item]:
         lost = self._replica.lost_by_the_server()
@@ -146,7 +159,8 @@ class _Sync:
 
     def _settle(self, plan: Plan) -> None:
         items = self._replica.items(copy.key for copy in plan.settled)
-        outdated = {c.key: c.digest for c in plan.settled if c.digest not in (DELETED, items[c.key].digest)}
+        present = (copy for copy in plan.settled if copy.content is not None)
+        outdated = {copy.key: copy.digest for copy in present if not is_same(copy.content, items[copy.key].content)}
         with self._replica.db:
             for copy in plan.settled:
                 wanted = [] if copy.is_committed else [Held(copy.content)]
