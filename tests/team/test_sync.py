@@ -119,13 +119,14 @@ def test_a_running_mcp_server_sees_what_a_sync_brings(ana, origin, server):
 
 
 def test_other_branches_and_old_commits_are_neither_edits_nor_deletions(sqlite_team, ana):
+    ana.sync()
     ana.page("rules", "First.")
     gone = ana.learn("Carts expire")
-    ana.commit("Before any sync")
-    ana.page("rules", "Second.")
+    ana.commit("Not synced")
+    ana.write(RULES_FILE, "Second.")
     ana.do("memory forget", id=gone)
     key = ana.learn("Prices are in cents")
-    ana.commit("Still before")
+    ana.commit("Nor is this")
     ana.sync()
     before = on_server(sqlite_team)
     for commit in ("main~1", "main~2", "main"):
@@ -288,6 +289,17 @@ def test_an_agent_sends_only_proposals_and_one_review_serves_all(sqlite_team, an
     ana.do("sync", AN_AGENT)
     assert ana.knows()[good] == "Prices are in cents"
     assert ana.waiting() == bo.waiting() == {}
+
+
+def test_two_approvals_of_one_proposal_are_one_memory(ana, bo):
+    key = ana.do("propose", AN_AGENT, text="`total` sums prices", path="cart.py").id
+    for mate in (ana, bo):
+        mate.sync()
+    for mate in (ana, bo):
+        mate.do("review approve", id=key)
+        assert not mate.sync().conflicts
+    assert ana.read(ana.shown(key).file) == bo.read(bo.shown(key).file)
+    assert ana.shown(key).created
 
 
 def test_a_reader_receives_and_sends_nothing(sqlite_team, origin, ana):

@@ -24,7 +24,7 @@ class FirstKey(Result):
     def render(self) -> str:
         return (
             f"{self.token}\nThat is an admin key for {self.project}. It is not shown again.\n"
-            f"In a clone, run `waypost login URL --project {self.project} --key -`, paste it, and press Enter and Ctrl-D."
+            f"In a clone, run `waypost login URL --project {self.project} --key -`, paste it, then Enter and Ctrl-D."
         )
 
 

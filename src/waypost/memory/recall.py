@@ -76,10 +76,10 @@ def recalled(project: Project, cwd: str, query: str, path: str | None, limit: in
             raise Refused(f"{path} is outside the project. Give a path inside it.")
     library = Library(project)
     found, notes = best_for(library, query, scope, limit) if query else (library.about(scope or ".", limit), [])
-    claims = [each.claim for each in Proposals(project).drafts if each.action == "add"]
+    claims = [(each.claim, each.author) for each in Proposals(project).drafts if each.action == "add"]
     proposed = [
-        Unreviewed(each.id, each.text, each.kind, each.author, each.paths)
-        for each in claims
+        Unreviewed(each.id, each.text, each.kind, author, each.paths)
+        for each, author in claims
         if scope is None or _applies(each, scope) or (query and not each.paths)
     ]
     found_summaries = summaries(sorted(terms_in(query))[:20]) if scope is None else []

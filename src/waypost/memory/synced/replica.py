@@ -140,10 +140,10 @@ class Replica:
     def mean(self, key: str, digest: str) -> None:
         self.db.execute("REPLACE INTO meant VALUES (?, ?, ?)", (self._worktree, key, digest))
 
-    def settle(self, key: str, digest: str) -> None:
-        """The server has this version, so the way that led to it no longer matters. An edit made meanwhile does."""
+    def settle(self, key: str, meant: str) -> None:
+        """The server has the copy, so what led to it no longer matters. What was meant during the sync still does."""
         ours = "worktree = ?1 AND key = ?2"
-        self.db.execute(f"DELETE FROM meant WHERE {ours} AND digest = ?3", (self._worktree, key, digest))
+        self.db.execute(f"DELETE FROM meant WHERE {ours} AND digest = ?3", (self._worktree, key, meant))
         self.db.execute(f"DELETE FROM held WHERE {ours}", (self._worktree, key))
 
     def outdated(self) -> dict[str, str]:

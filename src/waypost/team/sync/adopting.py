@@ -30,5 +30,5 @@ def adopt(replica: Replica, item: Item, copy: Copy | None) -> None:
         write_into_tree(project, item, old_file)
     elif old_file:
         remove(os.path.join(project.root, old_file))
-    replica.settle(item.key, digest_of(copy.content if copy else None))
+    replica.settle(item.key, copy.meant if copy else "")
     replica.hold(item.key, Held(item.content))

@@ -29,8 +29,8 @@ class Copy(Record):
     """Its versions in this branch's commits, up to HEAD's."""
     last_commit: Revision | None = None
     held: list[Held] = []
-    is_meant: bool = False
-    """A Waypost command made it so."""
+    meant: str = ""
+    """The digest that a Waypost command has left it with since the last sync."""
 
     @property
     def path(self) -> str:
@@ -39,6 +39,10 @@ class Copy(Record):
     @cached_property
     def digest(self) -> str:
         return digest_of(self.content)
+
+    @property
+    def is_meant(self) -> bool:
+        return bool(self.meant) and self.meant == self.digest
 
     @property
     def is_committed(self) -> bool:
@@ -73,7 +77,7 @@ def copies_in(project: Project, memory: apsw.Connection, replica: Replica) -> tu
     _add_commits(project, copies, keys, revisions, at_head, unchanged)
     held = replica.held()
     for key, copy in copies.items():
-        copy.held, copy.is_meant = held.get(key, []), key in meant and meant[key] == copy.digest
+        copy.held, copy.meant = held.get(key, []), meant.get(key, "")
     return copies, warnings
 
 

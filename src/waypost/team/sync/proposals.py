@@ -78,15 +78,14 @@ def draft_in(item: Item) -> Draft:
     action, note, author, about = (
         one_line(sanitize(text_at(fields, name), 500), 500) for name in ("action", "note", "author", "about")
     )
-    author = f"{author[:40]}{_VIA}{item.by}"
     if action == "add":
         claim = parse_claim(text_at(fields, "claim").encode(errors="replace").decode(), f"proposal/{key}.md")
-        claim.id, claim.author = key, author
+        claim.id, claim.author = key, author[:40]
     elif action in _ABOUT_A_MEMORY and about:
         claim = Claim(about, "convention", "")
     else:
         raise Refused(f"{item.key} asks for something unknown.")
-    return Draft(key, action, claim, note, author, time.time())
+    return Draft(key, action, claim, note, f"{author[:40]}{_VIA}{item.by}", time.time())
 
 
 def _key(draft: Draft) -> str:

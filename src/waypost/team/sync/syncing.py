@@ -164,8 +164,8 @@ class _Sync:
         with self._replica.db:
             for copy in plan.settled:
                 wanted = [] if copy.is_committed else [Held(copy.content)]
-                if copy.is_meant or copy.held != wanted:
-                    self._replica.settle(copy.key, copy.digest)
+                if copy.meant or copy.held != wanted:
+                    self._replica.settle(copy.key, copy.meant)
                     for held in wanted:
                         self._replica.hold(copy.key, held)
             self._replica.set_outdated(outdated)
