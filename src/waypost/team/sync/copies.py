@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 
 import apsw
@@ -14,7 +14,7 @@ from waypost.code.sources import read_source
 from waypost.guard.diffs import blobs
 from waypost.memory.synced import commits
 from waypost.memory.synced.commits import Revision
-from waypost.memory.synced.item import DELETED, digest_of, key_of
+from waypost.memory.synced.item import DELETED, digest_of, is_same, key_of
 from waypost.memory.synced.overlay import below_folder, files_in_tree
 from waypost.memory.synced.replica import Held, Replica
 
@@ -29,20 +29,24 @@ class Copy(Record):
     """Its versions in this branch's commits, up to HEAD's."""
     last_commit: Revision | None = None
     held: list[Held] = []
-    is_meant: bool = False
-    """A Waypost command made it so."""
+    meant: str = ""
+    """The digest that a Waypost command has left it with since the last sync."""
 
     @property
     def path(self) -> str:
         return f"{FOLDER}/{self.file}"
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return digest_of(self.content)
 
     @property
+    def is_meant(self) -> bool:
+        return bool(self.meant) and self.meant == self.digest
+
+    @property
     def is_committed(self) -> bool:
-        return bool(self.committed) and digest_of(self.committed[-1]) == self.digest
+        return bool(self.committed) and is_same(self.committed[-1], self.content)
 
     @property
     def lineage(self) -> list[str | None]:
@@ -73,7 +77,7 @@ def copies_in(project: Project, memory: apsw.Connection, replica: Replica) -> tu
     _add_commits(project, copies, keys, revisions, at_head, unchanged)
     held = replica.held()
     for key, copy in copies.items():
-        copy.held, copy.is_meant = held.get(key, []), key in meant and meant[key] == copy.digest
+        copy.held, copy.meant = held.get(key, []), meant.get(key, "")
     return copies, warnings
 
 
