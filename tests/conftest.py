@@ -6,6 +6,8 @@ from hypothesis import settings
 
 from tests.scratch import Repo, Server
 
+pytest_plugins = ["tests.team_rig"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 

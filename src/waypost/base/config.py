@@ -42,6 +42,8 @@ DEFAULTS: dict[str, Any] = {
     "app.port": 0,
     "workflow.base": "",
     "workflow.require_plan": False,
+    "team.url": "",
+    "team.project": "",
 }
 _STATED: dict[str, dict[str, Any]] = {}
 """By the file's text, for a server that checks it on every call."""

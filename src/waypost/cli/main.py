@@ -15,7 +15,7 @@ from waypost.base.project import Project
 from waypost.base.record import plain
 from waypost.base.result import Listing, Result
 from waypost.cli.progress import ProgressBar
-from waypost.cli.services import SERVICES, load_command
+from waypost.cli.services import SERVICES, Stopped, load_command
 from waypost.operations.command_line import parse
 from waypost.operations.spec import Call, Operation
 from waypost.operations.table import AREAS, NAMES
@@ -85,7 +85,7 @@ def _dispatch(words: list[str]) -> int:
         return _write("Nothing was changed.")
     with progress:
         result = operation.run(call, arguments)
-    if name in SERVICES:
+    if isinstance(result, Stopped):
         return 0
     if text := json.dumps(plain(result), ensure_ascii=False) if as_json else result.render():
         _write(text)

@@ -6,7 +6,13 @@ from waypost.base.result import Result
 from waypost.operations.spec import Operation
 from waypost.operations.table import declared_at, load
 
-SERVICES: dict[str, str] = {}
+SERVICES: dict[str, str] = {
+    "login": "login.login",
+    "share start": "sharing.start",
+    "server": "serving.server",
+    "server admin": "serving.admin",
+    "server projects": "serving.projects",
+}
 
 
 class Stopped(Result):

@@ -27,7 +27,11 @@ def sync(
     Example: waypost sync --theirs page/rules
     """
     from waypost.base.logins import team_server
+    from waypost.team.consensus.exchange import exchange_verdicts
     from waypost.team.sync.syncing import sync
 
     project, is_person = call.project, call.caller.is_person
-    return sync(project, team_server(project), is_person=is_person, adopt=adopt, mine=mine, theirs=theirs, prune=prune)
+    server = team_server(project)
+    synced = sync(project, server, is_person=is_person, adopt=adopt, mine=mine, theirs=theirs, prune=prune)
+    synced.warnings += exchange_verdicts(project, server)
+    return synced

@@ -27,6 +27,10 @@ ROUTE_MODULES = (
     "keys",
     "login",
     "items",
+    "handoffs",
+    "verdicts",
+    "shelves",
+    "hosted",
 )
 """In `routes/`. Each has `ROUTES`, and may have a context manager `lifespan(app)`."""
 
