@@ -13,6 +13,7 @@ _OWN_AREAS = {
     "Set-up": {"completion": "completion.completion"},
     "Team": {
         "login": "login.login",
+        "share start": "sharing.start",
         "server": "serving.server",
         "server admin": "serving.admin",
         "server projects": "serving.projects",

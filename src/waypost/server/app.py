@@ -28,6 +28,10 @@ ROUTE_MODULES = (
     "login",
     "items",
     "tickets",
+    "handoffs",
+    "verdicts",
+    "shelves",
+    "hosted",
 )
 """In `routes/`. Each has `ROUTES`, and may have a context manager `lifespan(app)`."""
 

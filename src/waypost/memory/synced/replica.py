@@ -6,7 +6,7 @@ import json
 import os
 
 from waypost.base import db
-from waypost.base.files import write_atomically
+from waypost.base.files import remove, write_atomically
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.memory.scope_table import synced_edition_path
@@ -33,6 +33,7 @@ _SCHEMA = (
     CREATE TABLE proposals (key TEXT PRIMARY KEY, was_queued INTEGER NOT NULL);
     """,
 )
+_PATIENCE = 10
 _AMONG = "key IN (SELECT value FROM json_each(?))"
 
 
@@ -50,7 +51,13 @@ class Held(Record):
 class Replica:
     def __init__(self, project: Project) -> None:
         self.project, self._worktree = project, project.worktree
-        self.db = db.connect(os.path.join(project.private, "synced.db"), _SCHEMA, patience=30)
+        path = os.path.join(project.private, "synced.db")
+        try:
+            self.db = db.connect(path, _SCHEMA, patience=_PATIENCE)
+        except db.DAMAGED:  # the next sync fills a new one
+            for suffix in ("", "-wal", "-shm"):
+                remove(path + suffix)
+            self.db = db.connect(path, _SCHEMA, patience=_PATIENCE)
 
     def announce(self) -> None:
         """Have every worktree's cache look again."""
@@ -133,10 +140,10 @@ class Replica:
     def mean(self, key: str, digest: str) -> None:
         self.db.execute("REPLACE INTO meant VALUES (?, ?, ?)", (self._worktree, key, digest))
 
-    def settle(self, key: str, digest: str) -> None:
-        """The server has this version, so the way that led to it no longer matters. An edit made meanwhile does."""
+    def settle(self, key: str, meant: str) -> None:
+        """The server has the copy, so what led to it no longer matters. What was meant during the sync still does."""
         ours = "worktree = ?1 AND key = ?2"
-        self.db.execute(f"DELETE FROM meant WHERE {ours} AND digest = ?3", (self._worktree, key, digest))
+        self.db.execute(f"DELETE FROM meant WHERE {ours} AND digest = ?3", (self._worktree, key, meant))
         self.db.execute(f"DELETE FROM held WHERE {ours}", (self._worktree, key))
 
     def outdated(self) -> dict[str, str]:
