@@ -19,6 +19,7 @@ services:
       WAYPOST_DATABASE_URL: postgresql://waypost@database/waypost
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
       WAYPOST_METRICS_TOKEN: ${WAYPOST_METRICS_TOKEN:-}
+      WAYPOST_SERVER_SECRET: ${WAYPOST_SERVER_SECRET:-}
     deploy: {replicas: 2}
     depends_on:
       database: {condition: service_healthy}
