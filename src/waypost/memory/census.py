@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import time
+from collections.abc import Iterable
+from functools import cache
 
 from waypost.base import db
 from waypost.base.project import Project
@@ -23,8 +25,8 @@ class Counted(Record):
     stored: tuple[str, str]
     """Its file and its content, as the cache has them."""
     memory: Memory
-    versions: dict[str, int] | None
-    """Of what its verdict looked at. None if it also rests on a command, a commit or the time."""
+    grounds: frozenset[tuple[str, int]] | None
+    """The versions of what its verdict looked at. None if it also rests on a command, a commit or the time."""
 
 
 class _Taken(Record):
@@ -37,15 +39,28 @@ _LAST: dict[str, _Taken] = {}
 
 
 class _NotingTree(Tree):
+    """It notes what a verdict asks, and not the files behind the version of a folder or a search."""
+
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self.noted: dict[str, int] = {}
 
     def version(self, item: str) -> int:
-        noted, self.noted = self.noted, {}  # a folder's version stands for those of its files
+        noted, self.noted = self.noted, {}
         version = noted[item] = super().version(item)
         self.noted = noted
         return version
+
+    def is_unchanged(self, versions: dict[str, int]) -> bool:
+        noted, self.noted = self.noted, {}
+        is_unchanged = super().is_unchanged(versions)
+        self.noted = noted | (versions if is_unchanged else {})
+        return is_unchanged
+
+    def holding(self, words: Iterable[str]) -> dict[str, list[str]]:
+        noted, self.noted = self.noted, {}
+        holders, self.noted = super().holding(words), noted
+        return holders
 
 
 def census(library: Library) -> dict[int, Counted]:
@@ -59,14 +74,11 @@ def census(library: Library) -> dict[int, Counted]:
     else:
         claims = db.rows(library.cache, "SELECT row, file, content FROM files WHERE +type = 'claim' ORDER BY file")
         rows = {row: (file, content) for row, file, content in claims}
-    seen = {pair for each in last.by_row.values() for pair in (each.versions or {}).items()}
-    changed = {item for item, version in seen if not tree.is_unchanged({item: version})}
+    holds = cache(lambda grounds: tree.is_unchanged(dict(grounds)))
     found = {}
     for row, stored in rows.items():
         known = last.by_row.get(row)
-        is_current = (
-            known and known.stored == stored and known.versions is not None and changed.isdisjoint(known.versions)
-        )
+        is_current = known and known.stored == stored and known.grounds is not None and holds(known.grounds)
         found[row] = known if known and is_current else _counted(library, tree, stored)
     library.judge.save()
     library.judge.tree = plain
@@ -78,4 +90,4 @@ def _counted(library: Library, tree: _NotingTree, stored: tuple[str, str]) -> Co
     claim, tree.noted = Claim(**json.loads(stored[1])), {}
     memory = library.shown(claim, stored[0])
     rests_on_files = all(type_of(each) in (*WATCHES, "ticket") for each in claim.evidence)
-    return Counted(claim, stored, memory, tree.noted if rests_on_files else None)
+    return Counted(claim, stored, memory, frozenset(tree.noted.items()) if rests_on_files else None)

@@ -14,7 +14,7 @@ from waypost.memory.anchors.anchor import Anchor, checksum
 from waypost.memory.cache import follow
 from waypost.memory.claim import Claim
 from waypost.memory.evidence import COMMANDS, DEEP, PATTERNS, RULES, Evidence, type_of
-from waypost.memory.tree import EVERYTHING, Tree
+from waypost.memory.tree import EVERYTHING, Tree, place_of
 from waypost.memory.verdict import RECHECK, REFUTED, STALE, UNVERIFIED, VERIFIED, Verdict
 
 TYPE_CHECKING = False
@@ -55,7 +55,7 @@ class Judge:
 
     def looked_at(self, claim: Claim) -> list[str]:
         """The files and scopes that its last verdict on the files rests on."""
-        return list(self._stored(claim.id).get("versions", ()))
+        return list(map(place_of, self._stored(claim.id).get("versions", ())))
 
     def last_run(self, claim: Claim, evidence: Evidence) -> dict[str, Any]:
         return self._stored(_key(claim, evidence))

@@ -30,6 +30,7 @@ def listed(library: Library, words: str, kind: str, status: str, path: str, offs
     if status:
         judged = census(library)
         rows = [row for row in rows if row in judged and judged[row].memory.status in _STATUSES[status.lower()]]
+        return Listing(*paged([judged[row].memory for row in rows], offset, limit), library.warnings())
     shown, omitted = paged(rows, offset, limit)
     stored = library.at_rows(shown)
     return Listing(library.judged(stored[row] for row in shown if row in stored), omitted, library.warnings())

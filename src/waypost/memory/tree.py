@@ -13,16 +13,22 @@ from waypost.code.sources import UNSETTLED, as_source, read_source, settled_vers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Iterable, Sequence
 
     from waypost.memory.anchors.document import Document
 
 STAGED = ":"
 EVERYTHING = "./"
+_WORD = _SEARCHED = "\0"
+"""Before a word, it stands for the files that hold it. Alone, it stands for all that were searched."""
 _ABSENT = -1
 _ASKED_ONE_BY_ONE, _COMMITS_SEARCHED = 2, 500
 _HISTORY = ".git"
 """It has no version, so what rests on it is worked out again each time."""
+
+
+def place_of(item: str) -> str:
+    return EVERYTHING if item.startswith(_WORD) else item
 
 
 class Tree:
@@ -36,7 +42,7 @@ class Tree:
         self._versions: dict[str, int] = {_HISTORY: UNSETTLED}
         self._texts: dict[str, str | None] = {}
         self._documents: dict[str, Document | None] = {}
-        self._holders: dict[str, list[str]] = {}
+        self._holders: dict[str, list[str]] | None = None
         self._ignored: dict[str, bool] = {}
         self._files: set[str] | None = None
         self._differing: set[str] | None = None
@@ -103,29 +109,46 @@ class Tree:
         return sorted(path for path in found if self.revision or self.version(path) != _ABSENT)
 
     def holding(self, words: Iterable[str]) -> dict[str, list[str]]:
-        """The files in which each word stands. Git searches, since a hook must not wait for the code index."""
-        from waypost.base.git import about_files
-
-        self.looked_at.add(EVERYTHING)
+        """The files in which each word stands."""
         wanted = list(words)
-        where = {"": "--untracked", STAGED: "--cached"}.get(self.revision, self.revision)
-        asked: dict[str, Callable[[], list[str]]] = {
-            word: about_files(self.project, "grep", "-IlzwF", "-e", word, where, "--")
-            for word in set(wanted) - self._holders.keys()
-        }
-        for word, answer in asked.items():
-            paths = (path.removeprefix(f"{where}:") for path in answer())
-            self._holders[word] = [path for path in paths if path in self._all_files()]
-        return {word: self._holders[word] for word in wanted}
+        self.looked_at.update([_SEARCHED, *(_WORD + word for word in wanted)])
+        return self._holders_of(wanted)
 
     def version(self, item: str) -> int:
         """A number that changes when an item of `looked_at` does."""
         if item not in self._versions:
-            self._versions[item] = self._scope_version(item[:-1]) if item.endswith("/") else self._file_version(item)
+            if item == _SEARCHED:
+                self._versions[item] = self.version(EVERYTHING)
+            elif item.startswith(_WORD):
+                self._versions[item] = crc32(ascii(self._holders_of([item[1:]])).encode()) + 1
+            else:
+                is_scope = item.endswith("/")
+                self._versions[item] = self._scope_version(item[:-1]) if is_scope else self._file_version(item)
         return self._versions[item]
 
     def is_unchanged(self, versions: dict[str, int]) -> bool:
-        return all(self.version(item) == version != UNSETTLED for item, version in versions.items())
+        """An edit elsewhere matters to a search only if it brings the word or takes it away."""
+
+        def is_same(item: str) -> bool:
+            return self.version(item) == versions[item] != UNSETTLED
+
+        if not all(is_same(item) for item in versions if not item.startswith(_WORD)):
+            return False
+        if _SEARCHED not in versions or is_same(_SEARCHED):
+            return True
+        words = [item for item in versions if item.startswith(_WORD) and item != _SEARCHED]
+        self._holders_of([item[1:] for item in words])  # all at once
+        return all(map(is_same, words))
+
+    def _holders_of(self, words: list[str]) -> dict[str, list[str]]:
+        from waypost.memory import word_search
+
+        if self._holders is None:
+            on_disk = {} if self.revision else {path: self.version(path) for path in self._all_files()}
+            self._holders = word_search.known_holders(self.project, on_disk) if on_disk else {}
+        where = {"": "--untracked", STAGED: "--cached"}.get(self.revision, self.revision)
+        self._holders |= word_search.search(self.project, set(words) - self._holders.keys(), where, self._all_files())
+        return {word: self._holders[word] for word in words}
 
     def _file_version(self, path: str) -> int:
         try:
