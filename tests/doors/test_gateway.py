@@ -99,9 +99,11 @@ def test_a_long_answer_is_cut_in_the_context_and_whole_in_its_file(repo):
 def test_nothing_for_a_person_or_beyond_the_repository_is_reached(repo):
     closed = [name for name in NAMES if load(name).callers != ANYONE or load(name).reaches_out]
 
-    ask(repo, "q", [{"command": name, "arguments": {"x": 1}} for name in closed])
+    texts = []
+    for half in (closed[:30], closed[30:]):  # a request holds at most 50
+        ask(repo, f"q{len(texts)}", [{"command": name, "arguments": {"x": 1}} for name in half])
+        texts += [each["text"] for each in answer(repo, f"q{len(texts)}")["results"]]
 
-    texts = [each["text"] for each in answer(repo, "q")["results"]]
     assert len(texts) == len(closed)
     assert all("only a person" in each or "goes beyond" in each for each in texts)
     ask(repo, "r", 'remember "Prices are cents"')

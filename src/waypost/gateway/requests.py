@@ -12,6 +12,7 @@ from waypost.base.record import Record
 from waypost.operations.table import NAMES
 
 _MOST_STEPS = 50
+_BY_SPACED_NAME = {name.replace("-", " "): name for name in NAMES}
 _KEYS = ("command", "arguments", "batch", "chain", "background")
 _EXAMPLE = '{"command": "search", "arguments": {"query": "total"}}'
 
@@ -88,6 +89,6 @@ def _words_of(line: str) -> list[str]:
 def _command_in(words: list[str]) -> tuple[str, list[str]]:
     """A file is rarely named with a space, so `loop-status` does for `loop status`."""
     for count in (2, 1):
-        if (name := re.sub("[-_]", " ", " ".join(words[:count]).lower())) in NAMES:
+        if name := _BY_SPACED_NAME.get(re.sub("[-_]", " ", " ".join(words[:count]).lower())):
             return name, words[count:]
     return "".join(words[:1]).lower(), words[1:]

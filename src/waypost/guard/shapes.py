@@ -11,7 +11,9 @@ from waypost.guard.shell import Command, commands_in, split_git
 _SAME_OPTIONS = {"--force": "-f", "--recursive": "-r", "-R": "-r"}
 _FOR_A_PERSON = (
     "review approve", "review reject", "trust", "allow", "uninstall", "loop approve", "loop reject", "agents remove",
-    "proxy add", "proxy remove", "import", "review edit",
+    "proxy add", "proxy remove", "import", "review edit", "ticket connect", "ticket share", "ticket disconnect",
+    "branch rule", "share start", "share join", "share stop", "shelf pin", "shelf unpin", "shelf publish", "login",
+    "logout", "team approve", "team add-key", "team keys", "team revoke", "team log", "server",
 )  # fmt: skip
 _HARMLESS = frozenset({"-h", "--help", "--dry-run"})
 _AGENT_MARKERS = tuple(marker for _, markers, _ in MARKERS for marker in markers)
