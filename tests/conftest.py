@@ -9,8 +9,6 @@ from tests.scratch import CACHES, Repo, Server, add_waypost
 
 pytest_plugins = ["tests.team_rig"]
 
-pytest_plugins = ["tests.team_rig"]
-
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 

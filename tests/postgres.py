@@ -9,15 +9,15 @@ import tempfile
 from glob import glob
 from pathlib import Path
 
+INITDB = shutil.which("initdb") or max(glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
 # PostgreSQL refuses to run as root.
 OWNER = {"user": "nobody", "group": "nogroup", "extra_groups": []} if os.geteuid() == 0 else {}
 
 
 class Postgres:
     def __init__(self, *, fsync=False):
-        found = shutil.which("initdb") or max(glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
-        assert found, "PostgreSQL is not installed. On Debian: apt-get install postgresql"
-        self._programs = Path(found).resolve().parent
+        assert INITDB, "PostgreSQL is not installed. On Debian: apt-get install postgresql"
+        self._programs = Path(INITDB).resolve().parent
         self._folder = Path(tempfile.mkdtemp(prefix="waypost-postgres-"))
         self._password = secrets.token_hex(8)
         (self._folder / "password").write_text(self._password)

@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 WAYPOST = str(Path(sys.executable).with_name("waypost"))
 SYSTEM_PATH = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath])
 AGENT = {"WAYPOST_CALLER": "", "CLAUDECODE": "1"}
@@ -24,6 +26,11 @@ if total([1, 2]) != 3.6:
     print(f"FAIL: expected 3.6, got {total([1, 2])}")
     sys.exit(3)
 """
+
+
+def require(is_there, what):
+    if not is_there:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
 class Repo:

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.postgres import Postgres
+from tests.postgres import INITDB, Postgres
+from tests.scratch import require
 
 
 class Running:
@@ -87,6 +88,7 @@ def shared_server(database_url):
 
 @pytest.fixture(scope="session")
 def postgres():
+    require(INITDB, "PostgreSQL")
     cluster = Postgres()
     yield cluster
     cluster.stop()

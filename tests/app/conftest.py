@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.scratch import require
+
 APPS = Path(__file__).with_name("apps")
 MODULES = Path(__file__).parents[2] / ".clients/node_modules"
 
@@ -37,11 +39,6 @@ class Running:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
-
-
-def require(is_there, what):
-    if not is_there:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
 def serving(repo, app, source):

@@ -3,10 +3,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.app.conftest import require
 from tests.dashboard.busy_day import busy_day
 from tests.dashboard.running import Dashboard, launch
-from tests.scratch import Repo
+from tests.scratch import Repo, require
 
 expect.set_options(timeout=20_000)
 

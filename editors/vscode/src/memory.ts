@@ -45,6 +45,8 @@ function row(root: string, memory: Memory): TreeItem {
   item.description = memory.paths.join(", ");
   item.iconPath = isRule ? new ThemeIcon("shield") : ICONS[memory.status];
   item.tooltip = tooltip(memory, isRule ? "in force" : memory.status, [memory.reason, ...memory.diff]);
-  item.command = { title: "Open", command: "vscode.open", arguments: [Uri.file(join(root, memory.file))] };
+  if (!memory.file.startsWith("synced:")) {
+    item.command = { title: "Open", command: "vscode.open", arguments: [Uri.file(join(root, memory.file))] };
+  }
   return item;
 }

@@ -11,6 +11,7 @@ from waypost.base.errors import Refused
 from waypost.lsp.desk import Desk
 from waypost.lsp.refreshing import Refresher
 from waypost.lsp.showing import headline
+from waypost.memory.cache_rows import SYNCED
 from waypost.memory.intake import Kept
 
 
@@ -38,7 +39,8 @@ class Commands:
         if not page or title not in choices:
             return
         window = server.client_capabilities.window
-        if window and window.show_document and window.show_document.support:
+        can_open = window and window.show_document and window.show_document.support
+        if can_open and not choices[title].file.startswith(SYNCED):
             server.window_show_document(types.ShowDocumentParams(page.uri_of(choices[title]), take_focus=True))
         else:
             self._desk.tell(f"{choices[title].render()}\nIt is kept in {choices[title].file}")
