@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from hashlib import sha256
 
 from waypost.base.drawer import Drawer
-from waypost.base.files import MEGABYTE, remove, tail
-from waypost.base.jsonlines import as_object
+from waypost.base.files import remove
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 
 FORMAT = 1
@@ -22,7 +22,7 @@ class Receipts:
     def original(self, file: str, current: str) -> str | None:
         """The text before Waypost touched it. None if it did not exist, or has been edited since."""
         path = self._drawer.items().get(self._name(file), "")
-        receipt = as_object(tail(path, 4 * MEGABYTE).decode())
+        receipt = object_at(path, written=str, undo=list)
         if receipt.get("format") != FORMAT or receipt["written"] != _digest(current):
             return None
         lines = current.splitlines(keepends=True)

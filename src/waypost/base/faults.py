@@ -51,5 +51,6 @@ def report_bug(project: Project | None, where: str, error: BaseException) -> str
 def faults_since(project: Project, moment: float) -> list[Fault]:
     from waypost.base.jsonlines import objects_in
 
-    faults = [Fault(**entry) for entry in objects_in(tail(log_path(project), _LARGEST_LOG).splitlines())]
+    entries = objects_in(tail(log_path(project), _LARGEST_LOG).splitlines())
+    faults = [Fault(**entry) for entry in entries if entry.keys() == set(Fault._fields)]
     return [fault for fault in faults if fault.at >= moment]

@@ -1,8 +1,11 @@
-"""Reading JSON that another program wrote, and may still be writing."""
+"""Reading JSON that another process wrote, and may still be writing."""
 
 from __future__ import annotations
 
 import json
+
+from waypost.base.errors import Refused
+from waypost.base.files import MEGABYTE, tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +22,17 @@ def objects_in(lines: Iterable[bytes | str]) -> Iterator[dict[str, Any]]:
             continue
         if isinstance(parsed, dict):
             yield parsed
+
+
+def object_at(path: str, *, newest: int = 0, **shape: type | tuple[type, ...]) -> dict[str, Any]:
+    """The object that Waypost stored in a file. Empty if that is missing, torn, or lacks a key of the given type.
+
+    With `newest`, a later format than that is refused.
+    """
+    found = next(objects_in([tail(path, 64 * MEGABYTE)]), {})
+    if newest and isinstance(version := found.get("format"), int) and version > newest:
+        raise Refused(f"{path} has format {version}, from a newer Waypost. Upgrade Waypost to use it.")
+    return found if all(isinstance(found.get(key), kind) for key, kind in shape.items()) else {}
 
 
 def as_object(value: object) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from hashlib import sha256
 from waypost.base import config
 from waypost.base.caller import is_for_the_gateway
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, remove, tail, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.files import remove, write_atomically
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project, user_state
 from waypost.base.record import Record, plain
 from waypost.base.team_server import TeamServer, checked_project, checked_url
@@ -28,7 +28,7 @@ class Login(Record):
     @classmethod
     def at(cls, url: str, project: str) -> Login:
         login = cls(checked_url(url), checked_project(project))
-        kept = as_object(tail(login._path, MEGABYTE).decode(errors="replace"))
+        kept = object_at(login._path, token=str, clones=list)
         login.token, login.clones = kept.get("token", ""), kept.get("clones", [])
         return login
 

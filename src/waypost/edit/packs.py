@@ -9,6 +9,7 @@ from typing import Any
 
 from waypost.base.drawer import Drawer
 from waypost.base.errors import Refused
+from waypost.base.jsonlines import objects_in
 from waypost.base.project import Project
 from waypost.edit.entries import Entries, Entry
 
@@ -28,14 +29,13 @@ def packed(label: dict[str, Any], *trees: Entries) -> bytes:
 
 
 def label_of(pack: str) -> dict[str, Any]:
-    try:
-        with open(pack, "rb") as file:
-            label: dict[str, Any] = json.loads(file.readline())
-        version = label.pop("format")
-    except (ValueError, KeyError):
-        raise _damaged(pack) from None
-    if version > _FORMAT:
+    with open(pack, "rb") as file:
+        label = next(objects_in([file.readline()]), {})
+    version = label.pop("format", None)
+    if isinstance(version, int) and version > _FORMAT:
         raise Refused(f"{pack} has format {version}, from a newer Waypost. Upgrade Waypost to use it.")
+    if version != _FORMAT or not isinstance(label.get("time"), int | float):
+        raise _damaged(pack)
     return label
 
 

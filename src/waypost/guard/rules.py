@@ -9,17 +9,19 @@ import time
 from waypost.base import scopes
 from waypost.base.budget import one_line
 from waypost.base.drawer import Drawer
-from waypost.base.files import MEGABYTE, names_in, tail, version_at, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.errors import Refused
+from waypost.base.files import names_in, tail, version_at, write_atomically
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.memory.scope_table import folders_stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from waypost.memory.claim import Claim
+    from waypost.memory.library import Library
 
 ASK_FIRST = "ask-first"
 
@@ -53,12 +55,14 @@ def rules_of(project: Project) -> list[Rule]:
         path = os.path.join(project.cache, "rules.json")
     except OSError:
         path = ""
-    known = as_object(tail(path, 64 * MEGABYTE).decode(errors="replace"))
+    known = object_at(path, rules=list)
     if known.get("stamp") == stamp:
         return [Rule(*each) for each in known["rules"]]
     from waypost.memory.library import Library
 
-    rules = rules_in(claim for claim, _ in Library(project).select("WHERE type = 'claim' AND kind = 'guardrail'"))
+    library = Library(project)
+    readable = [claim for claim, _ in library.select("WHERE type = 'claim' AND kind = 'guardrail'")]
+    rules = rules_in([*readable, *_as_committed(library)])
     try:
         if path:
             rows = [[getattr(rule, name) for name in Rule._fields] for rule in rules]
@@ -66,6 +70,22 @@ def rules_of(project: Project) -> list[Rule]:
     except OSError:
         pass  # they are read from the files each time
     return rules
+
+
+def _as_committed(library: Library) -> Iterator[Claim]:
+    """For each guardrail whose file cannot be read, so that a typo or a merge conflict switches no rule off."""
+    from waypost.base import db
+    from waypost.memory.claim import parse_claim
+
+    query = "SELECT file FROM files WHERE type = 'broken' AND file GLOB '.waypost/memory/guardrail/*'"
+    for (file,) in db.rows(library.cache, query):
+        from waypost.base.git import git
+
+        committed = git(library.project, "cat-file", "blob", f"HEAD:{file}")
+        try:
+            yield parse_claim(committed.removeprefix("\ufeff").replace("\r\n", "\n"), file)
+        except Refused:
+            continue
 
 
 def rules_in(claims: Iterable[Claim]) -> list[Rule]:

@@ -39,7 +39,8 @@ class Markers:
 
     def swap(self, name: str, number: int) -> int:
         """Store a number, and return the one that was there."""
-        previous = int(tail(self._path(name), 20) or 0)
+        stored = tail(self._path(name), 20)
+        previous = int(stored) if stored.isdigit() else 0
         if previous != number:
             write_atomically(self._path(name), str(number).encode())
         return previous

@@ -10,8 +10,8 @@ from zlib import crc32
 from platformdirs import user_cache_dir
 
 from waypost.base.clock import DAY
-from waypost.base.files import MEGABYTE, names_in, tail, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.files import names_in, write_atomically
+from waypost.base.jsonlines import object_at
 from waypost.base.record import Record, plain
 from waypost.library.source import Source
 
@@ -63,7 +63,7 @@ def _root() -> str:
 
 
 def _read(folder: str) -> Volume | None:
-    fields = as_object(tail(os.path.join(folder, "volume.json"), MEGABYTE).decode(errors="replace"))
+    fields = object_at(os.path.join(folder, "volume.json"), source=dict)
     if fields.keys() != set(Volume._fields):
         return None
     return Volume(Source(**fields.pop("source")), **fields)

@@ -8,8 +8,7 @@ from hashlib import sha256
 
 from waypost.base.clock import ago
 from waypost.base.drawer import Drawer
-from waypost.base.files import MEGABYTE, tail
-from waypost.base.jsonlines import as_object
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.base.result import Result
 from waypost.memory.claim import Claim
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 
 MARK_LENGTH = 12
 REPORTS = "reports"
-_LARGEST = 16 * MEGABYTE
 
 
 class Finding(Result):
@@ -68,7 +66,7 @@ def drawer_of(project: Project) -> Drawer:
 
 
 def kept(project: Project, name: str) -> dict[str, Any]:
-    return as_object(tail(os.path.join(drawer_of(project).folder, name), _LARGEST).decode(errors="replace"))
+    return object_at(os.path.join(drawer_of(project).folder, name))
 
 
 def consensus_on(project: Project, claim: Claim) -> list[Consensus]:

@@ -6,8 +6,8 @@ import json
 import os
 
 from waypost.base.budget import counted
-from waypost.base.files import MEGABYTE, tail, version_of, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.files import version_of, write_atomically
+from waypost.base.jsonlines import as_object, object_at
 from waypost.base.project import Project
 from waypost.base.result import Result
 
@@ -53,7 +53,7 @@ def _counts(project: Project) -> dict[str, dict[str, int]]:
     path = _path(project)
     version = version_of(os.stat(path)) if os.path.exists(path) else 0
     if _LOADED.get(path, (None,))[0] != version:
-        _LOADED[path] = version, as_object(tail(path, 64 * MEGABYTE).decode(errors="replace"))
+        _LOADED[path] = version, {key: as_object(counts) for key, counts in object_at(path).items()}
     return _LOADED[path][1]
 
 

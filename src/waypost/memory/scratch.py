@@ -10,8 +10,8 @@ from waypost.base.budget import one_line
 from waypost.base.clock import stamp
 from waypost.base.drawer import Drawer
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, remove, tail
-from waypost.base.jsonlines import objects_in
+from waypost.base.files import remove
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
 from waypost.base.result import Listing, Result
@@ -40,7 +40,7 @@ def notes(project: Project, *, clear: bool = False) -> list[Note]:
     """The newest first. Those that have expired are deleted."""
     found = []
     for path in reversed(Drawer(project, "scratch").items().values()):
-        entry = next(objects_in([tail(path, MEGABYTE)]), {})
+        entry = object_at(path, id=str, text=str, author=str, until=(int, float))
         if entry.get("format") == FORMAT and (clear or entry["until"] < time.time()):
             remove(path)
         elif entry.get("format") == FORMAT:

@@ -8,8 +8,8 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
-from waypost.base.files import MEGABYTE, remove, tail, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.files import MEGABYTE, remove, write_atomically
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.proxies.entry import Entry
 
@@ -18,8 +18,7 @@ Tools = list[dict[str, Any]]
 
 
 def known_tools(project: Project, entry: Entry) -> Tools | None:
-    tools = as_object(tail(_path(project, entry), LARGEST).decode(errors="replace")).get("tools")
-    return tools if isinstance(tools, list) else None
+    return object_at(_path(project, entry), tools=list).get("tools")
 
 
 def keep_tools(project: Project, entry: Entry, tools: Tools) -> None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 
-from waypost.base.errors import Refused, unknown
-from waypost.base.files import MEGABYTE, names_in, remove, tail, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.errors import unknown
+from waypost.base.files import names_in, remove, tail, write_atomically
+from waypost.base.jsonlines import object_at
 from waypost.base.project import SWARM, Project
 from waypost.base.record import Record, plain
 
@@ -40,10 +40,8 @@ class Member(Record):
 def members_of(project: Project) -> list[Member]:
     members = []
     for name in sorted(names_in(os.path.join(project.private, SWARM))):
-        entry = as_object(tail(_path(project, name), MEGABYTE).decode(errors="replace"))
-        if entry.get("format", FORMAT) > FORMAT:
-            raise Refused(f"{_path(project, name)} is from a newer Waypost. Upgrade Waypost to use it.")
-        members += [Member(**entry["member"])] if "member" in entry else []
+        entry = object_at(_path(project, name), newest=FORMAT, member=dict)
+        members += [Member(**entry["member"])] if entry else []
     return members
 
 

@@ -8,8 +8,8 @@ import time
 from hashlib import blake2s
 
 from waypost.base.clock import DAY
-from waypost.base.files import MEGABYTE, names_in, remove, tail, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.files import names_in, remove, write_atomically
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.base.record import Record, plain
 from waypost.tickets.site import Site
@@ -30,8 +30,8 @@ class Cache:
         self._folder, self._site = os.path.join(project.private, "tickets-1"), site
 
     def get(self, key: str) -> Entry:
-        found = as_object(tail(self._path(key), MEGABYTE).decode(errors="replace"))
-        if time.time() - found.get("asked_at", 0) > _KEPT_FOR:
+        found = object_at(self._path(key), asked_at=(int, float), is_missing=bool)
+        if not found or abs(time.time() - found["asked_at"]) > _KEPT_FOR:
             return Entry()
         return Entry(found["asked_at"], found["ticket"] and Ticket(**found["ticket"]), found["is_missing"])
 
