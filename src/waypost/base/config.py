@@ -7,8 +7,8 @@ import os
 
 from waypost import __version__
 from waypost.base.errors import Refused, unknown
-from waypost.base.files import MEGABYTE, read_text, tail, write_atomically, write_in_project
-from waypost.base.jsonlines import as_object
+from waypost.base.files import read_text, write_atomically
+from waypost.base.jsonlines import as_object, object_at
 from waypost.base.project import Project
 
 TYPE_CHECKING = False
@@ -71,11 +71,14 @@ def load(project: Project) -> dict[str, Any]:
 
 def _remembered(project: Project, text: str) -> dict[str, Any]:
     """Importing the TOML parser costs as much as the rest of a call, so its last answer is kept."""
-    memo = os.path.join(project.cache, "config.json")
-    known = as_object(tail(memo, 4 * MEGABYTE).decode(errors="replace"))
-    if known.get("text") != text or known.get("version") != __version__:
-        known = {"text": text, "version": __version__, "stated": parse(text)}
-        write_atomically(memo, json.dumps(known).encode())
+    try:
+        memo = os.path.join(project.cache, "config.json")
+        known = object_at(memo, stated=dict)
+        if known.get("text") != text or known.get("version") != __version__:
+            known = {"text": text, "version": __version__, "stated": parse(text)}
+            write_atomically(memo, json.dumps(known).encode())
+    except OSError:  # a read-only checkout, or a full disk
+        return parse(text)
     return as_object(known["stated"])
 
 
@@ -84,7 +87,7 @@ def parse(text: str) -> dict[str, Any]:
 
     try:
         stated = _flatten(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise Refused(f"{PATH}: {error}. Fix the TOML.") from None
     if isinstance(stated.get("format"), int) and stated["format"] > FORMAT:
         raise Refused(f"{PATH} has format {stated['format']}, from a newer Waypost. Upgrade Waypost to use it.")
@@ -126,7 +129,11 @@ def updated_text(project: Project, changes: dict[str, Any]) -> str:
 
 
 def save(project: Project, changes: dict[str, Any]) -> None:
-    write_in_project(project, PATH, updated_text(project, changes))
+    from waypost.base.rewriting import rewrite
+    from waypost.base.turns import turn
+
+    with turn(project, "change of settings"):
+        rewrite(project, PATH, updated_text(project, changes))
 
 
 def _as_spelt(table: dict[str, Any], name: str) -> str:

@@ -6,13 +6,12 @@ import os
 import posixpath
 import stat
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
-
-import apsw
+from contextlib import contextmanager
 
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused
 from waypost.base.project import Project
+from waypost.base.turns import turn
 from waypost.edit.document import Document
 from waypost.edit.entries import ABSENT, FOLDER, Entries, Entry, is_same, read_entries, remove_drafts, write_entries
 from waypost.edit.history import History
@@ -22,8 +21,6 @@ from waypost.edit.places import check_confined, parents_of, shown_among
 from waypost.guard.change import Change
 from waypost.guard.gate import check_writes
 
-_PATIENCE = 120
-
 Remark = Callable[[Project, list[str]], list[str]]
 """Gives warnings about the paths that are to change."""
 
@@ -31,13 +28,7 @@ Remark = Callable[[Project, list[str]], list[str]]
 @contextmanager
 def editing(project: Project, caller: Caller, remark: Remark, *, preview: bool = False) -> Iterator[Transaction]:
     """Callers take turns from their first read to their last write, so neither loses the other's edit."""
-    # An open SQLite transaction is a lock that works on every system, and that a kill releases.
-    with closing(apsw.Connection(os.path.join(project.cache, "edit.lock"))) as lock:
-        lock.set_busy_timeout(_PATIENCE * 1000)
-        try:
-            lock.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()
-        except apsw.BusyError:
-            raise Refused(f"another edit has been running for {_PATIENCE} s. Wait for it, then try again.") from None
+    with turn(project, "edit"):
         yield Transaction(project, caller, remark, preview)
 
 

@@ -9,10 +9,11 @@ import time
 from waypost.base.budget import one_line
 from waypost.base.drawer import Drawer
 from waypost.base.errors import Refused
-from waypost.base.files import read_text, write_in_project
+from waypost.base.files import read_text
 from waypost.base.project import FOLDER, Project
 from waypost.base.redact import printable, secret_in
 from waypost.base.result import Result
+from waypost.base.rewriting import rewrite
 from waypost.memory import frontmatter
 
 LONGEST_PAGE = 100_000
@@ -69,5 +70,5 @@ def write_page(project: Project, name: str, text: str, paths: list[str], old: Pa
         if os.path.exists(project.confine(file)):
             replaced = read_text(project.confine(file), file)
             Drawer(project, "trash").put(f"{time.time_ns()}-{name}.md", replaced.encode())
-        write_in_project(project, file, frontmatter.join({"paths": paths}, body) if needs_fields else f"{body}\n")
+        rewrite(project, file, frontmatter.join({"paths": paths}, body) if needs_fields else f"{body}\n")
     return file

@@ -10,6 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from waypost.memory.library import Library
+    from waypost.memory.pages import Page
+
 
 class PageLine(Result):
     name: str
@@ -50,28 +53,35 @@ def page(
 
     Example: waypost page rules --append "Run the tests before you say that you are done."
     """
+    from waypost.base.turns import turn
     from waypost.memory.claim import checked_scopes
     from waypost.memory.library import Library
     from waypost.memory.pages import write_page
 
     project = call.project
-    library = Library(project)
-    pages = {page.name: page for page in library.pages()}
     updating = set is not None or append is not None or bool(path)
     if name is None:
         if updating:
             raise Refused("name the page to update, as in `waypost page rules --set TEXT`.")
-        lines = [PageLine(page.name, page.summary, page.paths, page.file) for page in pages.values()]
+        library = Library(project)
+        lines = [PageLine(page.name, page.summary, page.paths, page.file) for page in library.pages()]
         return Listing(lines, 0, [warning for warning in library.warnings() if "/pages/" in warning])
     name = name.lower().removesuffix(".md")
-    broken = [warning for warning in library.warnings() if warning.lower().startswith(f".waypost/pages/{name}.md")]
-    if broken and set is None:
-        raise Refused(broken[0])
-    old = pages.get(name)
     if not updating:
-        if old is None:
+        pages = _pages(Library(project), needed=name)
+        if name not in pages:
             raise unknown("page", name, pages)
-        return old
-    kept = set if set is not None else old.text if old else ""
-    text = "\n".join(filter(None, [kept, append]))
-    return PageWritten(name, write_page(project, name, text, checked_scopes(project, path, call.cwd), old))
+        return pages[name]
+    with turn(project, "change of a page"):
+        old = _pages(Library(project), needed=name if set is None else "").get(name)
+        kept = set if set is not None else old.text if old else ""
+        text = "\n".join(filter(None, [kept, append]))
+        return PageWritten(name, write_page(project, name, text, checked_scopes(project, path, call.cwd), old))
+
+
+def _pages(library: Library, *, needed: str) -> dict[str, Page]:
+    """By name. If the needed one cannot be read, that is the answer."""
+    for warning in library.warnings():
+        if warning.lower().startswith(f".waypost/pages/{needed}.md"):
+            raise Refused(warning)
+    return {page.name: page for page in library.pages()}

@@ -7,9 +7,10 @@ from functools import lru_cache
 from typing import Any
 
 from waypost.base.errors import Refused, unknown
-from waypost.base.files import read_text, tail, write_in_project
+from waypost.base.files import read_text
 from waypost.base.project import Project
 from waypost.base.record import Record
+from waypost.base.rewriting import rewrite
 from waypost.proxies import PATH
 from waypost.proxies.entry import Entry, checked
 
@@ -41,14 +42,20 @@ def servers_to_trust(project: Project) -> dict[str, list[str]]:
 
 def save(project: Project, name: str, settings: dict[str, Any] | None) -> None:
     """Set these keys of a server, or with None remove it. Comments, layout and line endings are kept."""
+    from waypost.base.turns import turn
+
+    with turn(project, "change of settings"):
+        rewrite(project, PATH, _updated(_text(project), name, settings))
+
+
+def _updated(text: str, name: str, settings: dict[str, Any] | None) -> str:
     import tomlkit
 
-    text = _text(project)
     _parse(text)
     document = tomlkit.parse(text if text.strip() else f"format = {FORMAT}\n")
     servers = document.setdefault(_as_spelt(document, "servers"), tomlkit.table(is_super_table=True))
     if settings is None:
-        del servers[_as_spelt(servers, name)]
+        servers.pop(_as_spelt(servers, name), None)
     else:
         is_inline = isinstance(servers, tomlkit.items.InlineTable)
         table = servers.setdefault(_as_spelt(servers, name), tomlkit.inline_table() if is_inline else tomlkit.table())
@@ -57,8 +64,7 @@ def save(project: Project, name: str, settings: dict[str, Any] | None) -> None:
                 value, pairs = tomlkit.inline_table(), value
                 value.update(pairs)
             table[_as_spelt(table, key)] = value
-    ending = "\r\n" if tail(project.confine(PATH), 1000).count(b"\r\n") else "\n"
-    write_in_project(project, PATH, (tomlkit.dumps(document).rstrip("\n") + "\n").replace("\n", ending))
+    return tomlkit.dumps(document).rstrip("\n") + "\n"
 
 
 def _text(project: Project) -> str:
@@ -71,7 +77,7 @@ def _parse(text: str) -> Stored:
 
     try:
         document = _lowered(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise Refused(f"{PATH}: {error}. Fix the TOML.") from None
     version, servers = document.pop("format", FORMAT), document.pop("servers", {})
     if isinstance(version, int) and version > FORMAT:
