@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from waypost.base.budget import one_line
 from waypost.base.errors import Refused
+from waypost.base.files import names_in
 from waypost.base.project import Project
 from waypost.base.result import Listing
 from waypost.code.index.fulltext import Damaged
@@ -44,7 +45,7 @@ def get(project: Project, name: str, branch: str, query: str, here: str, budget:
     volume = _volume_for(project, need, is_person)
     branch = branch or ("" if query else "readme" if "readme" in volume.branches else next(iter(volume.branches)))
     try:
-        named, others = best(volume.index, branch, query, _CONSIDERED)
+        named, others = _best_in(volume.index, branch, query)
     except Damaged:
         import shutil
 
@@ -113,3 +114,16 @@ def _excerpt(text: str, room: int, query: str) -> str:
         if (room := room - len(line) - 3) < 0:
             return "\n".join([*kept, _CUT])
     return "\n".join(kept)
+
+
+def _best_in(index: str, branch: str, query: str) -> tuple[list[Entry], list[Entry]]:
+    try:
+        return best(index, branch, query, _CONSIDERED)
+    except Damaged:  # or only read-only, as in a sandbox: tantivy writes a lock file even to read
+        import shutil
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory(prefix="waypost-", ignore_cleanup_errors=True) as copy:
+            for name in names_in(index):
+                shutil.copyfile(f"{index}/{name}", f"{copy}/{name}")
+            return best(copy, branch, query, _CONSIDERED)

@@ -95,10 +95,15 @@ def _noted(project: Project, job: Job, depth: str) -> Iterator[tuple[str, str, s
         yield f"{job.folder}/{_FILE}:{item.line}", kind if kind in KINDS else "gotcha", text, paths
     if depth == "light":
         return
+    from waypost.base.db import UNWRITABLE
     from waypost.journal.store import Journal
 
+    try:
+        journal = Journal(project)
+    except UNWRITABLE:
+        journal = Journal(project, in_memory=True)
     during = ("WHERE kind = 'checkpoint' AND worktree = ? AND at >= ?", project.worktree, moment_of(job.started))
-    for _, event in Journal(project).events(*during):
+    for _, event in journal.events(*during):
         for key, kind in (("decisions", "decision"), ("dead_ends", "failed-approach")):
             if event.branch in (job.branch, project.branch(), job.base):
                 yield from (("a checkpoint", kind, text, []) for text in event.data.get(key, ()))

@@ -147,10 +147,10 @@ class Operation:
         except OSError as error:
             raise Refused(f"{error.filename or 'a file'}: {error.strerror}. Fix that, then try again.") from error
         except Exception as error:
-            if type(error).__name__ == "CorruptError":  # by name, since importing apsw would slow every command
-                from waypost.memory.cache import discard_if_damaged
+            if type(error).__module__ == "apsw":  # by name, since importing it would slow every command
+                from waypost.operations.mending import mended
 
-                if discard_if_damaged(call.project):
+                if mended(call.project, error):
                     return self._function(call, **given)
             raise
 
