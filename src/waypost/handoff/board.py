@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 
 from waypost.base import db
 from waypost.base.errors import Refused
@@ -74,7 +75,10 @@ class Board:
 
     def ids_on_branch(self, worktree: str, branch: str) -> list[str]:
         """A branch's tasks, the newest first. With no branch, the worktree's."""
-        query = "SELECT id, branch, visiting, updated FROM tasks WHERE worktree = ? ORDER BY updated DESC"
+        latest = db.value(self.journal.db, "SELECT max(updated) FROM tasks WHERE worktree = ?", worktree) or 0
+        # Once the clock has been set back, only the order of saving says which is newer.
+        order = "rowid" if latest > time.time() else "updated"
+        query = f"SELECT id, branch, visiting, updated FROM tasks WHERE worktree = ? ORDER BY {order} DESC"
         return [
             key
             for key, home, visiting, updated in db.rows(self.journal.db, query, worktree)
