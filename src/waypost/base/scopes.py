@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-_GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_STARS = {"**/": "(?:.*?/)??", "**": ".*?", "*": "[^/]*?"}
 MOST_WILDCARDS = 6
-"""Matching backtracks once for each wildcard, so a scope with more is refused."""
+"""Matching may backtrack once for each `**`, so a scope with more is refused."""
 
 
 def is_glob(scope: str) -> bool:
@@ -27,9 +27,17 @@ def covers(scope: str, path: str) -> bool:
     literals = scope.replace("**/", "*").replace("?", "*").split("*")
     if not all(literal in path for literal in literals):
         return False  # spares a hook the cost of compiling
-    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", scope if "/" in scope else f"**/{scope}")
-    pattern = "".join(_GLOB_PARTS.get(piece) or re.escape(piece) for piece in pieces)
+    first, *rest = re.split(r"(\*\*/|\*\*|\*)", scope if "/" in scope else f"**/{scope}")
+    pattern = _literally(first)
+    for star, literal, following in zip(rest[::2], rest[1::2], [*rest[2::2], ""], strict=False):
+        piece = _STARS[star] + _literally(literal)
+        # Where the next star can take up the slack, the earliest match is the best, and no other need be tried.
+        pattern += f"(?>{piece})" if following == "**" or star == following == "*" else piece
     return re.fullmatch(f"{pattern}(?:/.*)?", path) is not None
+
+
+def _literally(text: str) -> str:
+    return "[^/]".join(map(re.escape, text.split("?")))
 
 
 def has_too_many_wildcards(scope: str) -> bool:

@@ -52,7 +52,8 @@ def excerpt(project: Project, cwd: str, file: str, part: str, limit: int) -> Exc
     source = visible_source(project, path, _LARGEST_READ)
     lines = source.text.removesuffix("\n").split("\n") if source.text else []
     spans = _spans(path, source, part.strip(" :"), len(lines))
-    wanted = sorted({number for first, last in spans for number in range(first, min(last, len(lines)) + 1)})
+    ranges = [range(first, min(last, len(lines)) + 1) for first, last in spans]
+    wanted = ranges[0] if len(ranges) == 1 else sorted(set().union(*ranges))
     results, room = [], max(clamp(limit) * _MOST_CHARACTERS_A_LINE, _LONGEST_LINE)
     for number in wanted[: clamp(limit)]:
         text = clip(lines[number - 1], _LONGEST_LINE)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = 1
-_MOST_BRACKETS = 1000
+_MOST_BRACKETS, _MOST_ALIASES = 1000, 10
 _ONE_A_LINE = ("says", "given")
 _QUOTED = r'(?m)^[ -]*(?:\w+: )?"(?:[^"\\\n]|\\.)*+"$'
 
@@ -45,6 +45,9 @@ def updated(text: str, changes: dict[str, Any]) -> str:
     found = re.match(r"(\s*---[ \t]*\n)((?:.*\n)*?)(?=---[ \t]*$)", text, re.MULTILINE)
     if not found:
         return join(changes, text.strip())
+    if re.match(r"(?:[ \t]*(?:#.*)?\n)*+[ {]", found[2]):  # indented or in braces, where no line can be added
+        fields, body = split(text, "the memory")
+        return join({key: value for key, value in fields.items() if key != "format"} | changes, body)
     keys = "|".join(changes)
     kept = re.sub(rf"""(?im)^["']?(?:{keys})["']? *:.*\n(?:(?:[ \t-].*)?\n)*""", "", found[2])
     return found[1] + kept + "".join(f"{line}\n" for line in _lines(changes)) + text[found.end() :]
@@ -79,9 +82,13 @@ def _fields(source: str, name: str, first_line: int) -> dict[str, Any]:
     syntax = re.sub(_QUOTED, "", source) if len(source) > _MOST_BRACKETS else source
     if syntax.count("[") + syntax.count("{") + syntax.count("- - ") > _MOST_BRACKETS:
         raise Refused(f"{name}:{first_line}: the front matter is nested too deeply. Flatten it.")
+    # The base loader keeps `id: 12e45678` and `level: no` as the text that was typed.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        # The base loader keeps `id: 12e45678` and `level: no` as the text that was typed.
-        fields = yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+        events = yaml.parse(source, loader) if "&" in syntax and syntax.count("*") > _MOST_ALIASES else ()
+        if sum(isinstance(each, yaml.AliasEvent) for each in events) > _MOST_ALIASES:  # each can double the size
+            raise Refused(f"{name}:{first_line}: the front matter has over {_MOST_ALIASES} aliases. Write them out.")
+        fields = yaml.load(source, loader) or {}
     except (yaml.YAMLError, RecursionError) as error:
         line = first_line + getattr(getattr(error, "problem_mark", None), "line", 0)
         raise Refused(f"{name}:{line}: {getattr(error, 'problem', 'unreadable YAML')}. Fix the front matter.") from None
