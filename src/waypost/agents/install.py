@@ -24,7 +24,7 @@ from waypost.importing.tools import pointer_to_import
 from waypost.loops.skills import Skills
 
 _IGNORED = Block(
-    f"{FOLDER}/.gitignore", "keeps local state out of git", "/cache/\n/spool/\n/inbox/\n/in/\n/out/\n/status.md"
+    f"{FOLDER}/.gitignore", "keeps local state out of git", "/cache/\n/spool/\n/inbox/\n/in/\n/out/\n/status.md\n.*.tmp"
 )
 
 

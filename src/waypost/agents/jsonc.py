@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from waypost.base.errors import Refused
@@ -12,6 +13,7 @@ from waypost.base.record import Record
 
 _GAP = re.compile(r"(?:[\s\ufeff]+|//[^\n]*|/\*.*?\*/)*+", re.S)
 _SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\w.+-]+')
+_PLAIN = json.JSONDecoder()
 _DEEPEST = 100
 
 
@@ -27,7 +29,22 @@ class _Node(Record):
 
 
 def loads(text: str) -> Any:
-    return _parse(text).value
+    return _parse(text, None).value
+
+
+def is_blank(text: str) -> bool:
+    """It has comments at most."""
+    return _skip(text, 0) == len(text)
+
+
+def or_started(text: str, value: object) -> str:
+    """A blank text gets this value, below its comments."""
+    if not is_blank(text):
+        return text
+    newline, unit = _style(text)
+    comments = text.rstrip()
+    written = f"{json.dumps(value, indent=unit)}\n".replace("\n", newline)
+    return comments + newline * bool(comments.lstrip("\ufeff")) + written
 
 
 def set_member(text: str, path: Sequence[str], value: object) -> str:
@@ -63,7 +80,7 @@ def remove_where(text: str, path: Sequence[str], doomed: Callable[[str | None, A
 
 def _walk(text: str, path: Sequence[str]) -> tuple[_Node, int]:
     """The deepest node on the path that exists, and how deep it is."""
-    node = _parse(text)
+    node = _parse(text, path)
     for depth, key in enumerate(path):
         if not isinstance(node.value, dict):
             raise Refused(f"'{'.'.join(path[:depth]) or 'the top level'}' is not an object")
@@ -125,19 +142,24 @@ def _indent_at(text: str, at: int) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _parse(text: str) -> _Node:
-    node = _value(text, _skip(text, 0), 0)
+def _parse(text: str, path: Sequence[str] | None) -> _Node:
+    """Only the containers along the path are sure to have their children."""
+    node = _value(text, _skip(text, 0), 0, path)
     if _skip(text, node.end) < len(text):
         raise _invalid(text, _skip(text, node.end))
     return node
 
 
-def _value(text: str, at: int, depth: int) -> _Node:
+def _value(text: str, at: int, depth: int, path: Sequence[str] | None) -> _Node:
     closer = {"{": "}", "[": "]"}.get(text[at : at + 1])
     if closer is None:
         return _scalar(text, at)
     if depth > _DEEPEST:
         raise Refused(f"it nests more than {_DEEPEST} levels deep")
+    if path is None and depth <= 1:  # a failed try counts all the lines above it, so few are made
+        with suppress(ValueError, RecursionError):  # many times faster, if there is no comment inside
+            value, end = _PLAIN.raw_decode(text, at)
+            return _Node(at, end, value, lead=at)
     node, at = _Node(at, lead=at), _skip(text, at + 1)
     while text[at : at + 1] != closer:
         lead, key = at, None
@@ -147,7 +169,7 @@ def _value(text: str, at: int, depth: int) -> _Node:
             if not isinstance(name.value, str) or text[colon : colon + 1] != ":":
                 raise _invalid(text, colon)
             key, at = name.value, _skip(text, colon + 1)
-        child = _value(text, at, depth + 1)
+        child = _value(text, at, depth + 1, path[1:] if path and path[0] == key else None)
         child.key, child.lead, at = key, lead, _skip(text, child.end)
         node.children.append(child)
         if text[at : at + 1] == ",":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import tomllib
@@ -104,7 +103,7 @@ class JsonMember(Part):
         return self.path
 
     def added_to(self, text: str) -> str:
-        text = text if text.strip() else "{}\n"
+        text = jsonc.or_started(text, {})
         if not self._starts_as_ours(self._entry_in(text)):
             return text
         # Key by key, so that what the user added to the entry, such as `env`, stays.
@@ -123,7 +122,7 @@ class JsonMember(Part):
         return bool(self._entry_in(text))
 
     def _entry_in(self, text: str) -> dict[str, Any]:
-        return as_object(dig(jsonc.loads(text), *self.path)) if text.strip() else {}
+        return {} if jsonc.is_blank(text) else as_object(dig(jsonc.loads(text), *self.path))
 
     def _starts_as_ours(self, entry: dict[str, Any]) -> bool:
         """And not as the user chose, such as through `uv run`."""
@@ -140,7 +139,7 @@ class JsonHooks(Part):
     at: tuple[str, ...] = ("hooks",)
 
     def added_to(self, text: str) -> str:
-        text = text if text.strip() else json.dumps(self.header, indent=2) + "\n"
+        text = jsonc.or_started(text, self.header)
         for event, entry in self.entries.items():
             text = self._with_only(text, event, entry)
         return text
@@ -151,7 +150,7 @@ class JsonHooks(Part):
 
     def removed_from(self, text: str) -> str:
         removed = text
-        for event in self.entries if text.strip() else ():
+        for event in () if jsonc.is_blank(text) else self.entries:
             removed = jsonc.remove_where(removed, (*self.at, event), lambda _, entry: _is_ours(entry))
         return (
             ""

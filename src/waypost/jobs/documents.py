@@ -50,6 +50,7 @@ class Spec(Record):
 def parts_of(markdown: str) -> list[Part]:
     """Comments are left out, and nothing in a code block is a heading or an item."""
     parts, fence, item = [Part("", 0, 1)], "", None
+    markdown = markdown.replace("\N{NO-BREAK SPACE}", " ")  # pasted from a web page, it would hide an open task
     visible = re.sub(r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)", lambda found: "\n" * found[0].count("\n"), markdown)
     visible = re.sub(_UNDERLINED, lambda found: f"{'#' if found[2][0] == '=' else '##'} {found[1]}\n", visible)
     for number, line in enumerate(visible.split("\n"), 1):
