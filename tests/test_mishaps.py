@@ -170,3 +170,14 @@ def test_a_glob_with_the_most_wildcards_is_matched_on_a_long_name(star):
     scope = f"{star}a" * 5 + f"{star}b"
 
     assert scopes.covers(scope, "a" * 250 + "b") and not scopes.covers(scope, "b" + "a" * 250)
+
+
+def test_an_agent_gets_its_brief_where_nothing_can_be_written(repo):
+    repo.session("first").prompt("Add tax")
+    for folder in (".git/waypost/queue", ".waypost/spool", ".waypost/cache"):
+        shutil.rmtree(repo.root / folder, ignore_errors=True)
+        repo.write(folder, "in the way")
+
+    payload = json.dumps({"session_id": "second", "prompt": "continue"})
+
+    assert "Add tax" in repo.run("hook", "codex", "UserPromptSubmit", stdin=payload), repo.faults()

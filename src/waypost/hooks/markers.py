@@ -13,7 +13,10 @@ HAS_MEMORIES = "has memories"
 
 class Markers:
     def __init__(self, project: Project, listener: str) -> None:
-        self._folder = os.path.join(project.cache, "sessions", _file_name(listener))
+        try:
+            self._folder = os.path.join(project.cache, "sessions", _file_name(listener))
+        except OSError:
+            self._folder = os.devnull
         self.volunteered: list[str] = []
         """The memories that this process has told."""
 
@@ -21,19 +24,19 @@ class Markers:
         return os.path.exists(self._path(name))
 
     def claim(self, name: str) -> bool:
-        """Set the marker. True for the one process that set it first."""
-        os.makedirs(self._folder, exist_ok=True)
+        """Set the marker. True for the one process that set it first, and for all where none can be set."""
         try:
+            os.makedirs(self._folder, exist_ok=True)
             os.close(os.open(self._path(name), os.O_CREAT | os.O_EXCL, 0o600))
-        except FileExistsError:
-            return False
+        except OSError:
+            return not self.has(name)
         return True
 
     def take(self, name: str) -> bool:
         """Clear the marker. True for the one process that cleared it."""
         try:
             os.unlink(self._path(name))
-        except FileNotFoundError:
+        except OSError:
             return False
         return True
 

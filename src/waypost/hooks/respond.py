@@ -12,7 +12,7 @@ from waypost.clients.gauges import context_use
 from waypost.clients.payloads import Hook, event_of
 from waypost.hooks.markers import HAS_MEMORIES, Markers
 from waypost.journal.digest import has_failed
-from waypost.journal.queue import queue_of, record, record_shown
+from waypost.journal.queue import queue_of, record_if_able, record_shown
 from waypost.memory.scope_table import edition_covering
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ def respond(project: Project, hook: Hook) -> str:
         project.open_for_requests()
         told = turns.begin(project, hook, event, markers)
     else:
-        record(project, event, hook.cwd)
+        record_if_able(project, event, hook.cwd)
         told = _after_tool(project, hook, event, markers) if hook.takes_context() else {}
         if hook.moment == "after":
             told["gateway"] = _requests(project, hook, event)
@@ -70,7 +70,7 @@ def note_objection(project: Project, hook: Hook, objection: Objection) -> None:
     stopped = Event(
         "tool", f"{hook.tool}, stopped", exit=1, output=objection.reason, client=hook.client, session=hook.session
     )
-    record(project, stopped, hook.cwd)
+    record_if_able(project, stopped, hook.cwd)
 
 
 def _after_tool(project: Project, hook: Hook, event: Event, markers: Markers) -> dict[str, str]:

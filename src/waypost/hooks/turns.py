@@ -12,13 +12,13 @@ from waypost.handoff.choosing import continued_by
 from waypost.handoff.opening import open_board
 from waypost.hooks.file_notes import notes_for
 from waypost.hooks.markers import HAS_MEMORIES, Markers
-from waypost.journal.queue import record
+from waypost.journal.queue import record_if_able
 
 
 def begin(project: Project, hook: Hook, event: Event, markers: Markers) -> dict[str, str]:
     """Record a session's start or a prompt. Returns the texts to tell the agent, by what they are."""
     if event.kind == "start":
-        record(project, event, hook.cwd)
+        record_if_able(project, event, hook.cwd)
         if event.text == "compact":
             return after_compaction(project, hook, markers)
         # A resumed session may have run before hooks were installed, so its own transcript counts too.
@@ -29,7 +29,7 @@ def begin(project: Project, hook: Hook, event: Event, markers: Markers) -> dict[
         told = _on_prompt(project, hook, event, markers)
     finally:
         event.data["head"] = git.head(project)
-        record(project, event, hook.cwd)
+        record_if_able(project, event, hook.cwd)
     publish_status(project, hook)
     return told
 
@@ -46,7 +46,10 @@ def publish_status(project: Project, hook: Hook) -> None:
     board = open_board(project)
     task = board.task_of(hook.session)
     matters = task and task.summary is None and not task.is_only_a_question()
-    publish(project, brief_of(board, task if matters else None, thorough=hook.moment == "prompt"))
+    try:
+        publish(project, brief_of(board, task if matters else None, thorough=hook.moment == "prompt"))
+    except OSError:
+        return  # a full or read-only disk; the agent is still told
     if hook.moment == "stop" and Markers(project, hook.listener).has(HAS_MEMORIES) and not board.journal.in_memory:
         from waypost.capture.feedback import review_session
 

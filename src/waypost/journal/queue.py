@@ -26,10 +26,20 @@ def record(project: Project, event: Event, cwd: str = "") -> None:
     queue_of(project).put(f"{now:020}-{os.urandom(4).hex()}", json.dumps(entry).encode())
 
 
+def record_if_able(project: Project, event: Event, cwd: str = "") -> None:
+    """For what nobody asked to have saved, so that a full or read-only disk keeps no answer from an agent."""
+    try:
+        record(project, event, cwd)
+    except OSError as error:
+        from waypost.base.faults import log_fault
+
+        log_fault(project, "the journal", error)
+
+
 def record_shown(
     project: Project, what: str, text: str, client: str, session: str, memories: list[str] | None = None
 ) -> None:
     """Note text that went into an agent's context, for `waypost tokens`, and the memories volunteered in it."""
     data: dict[str, object] = {"characters": len(text)}
     data |= {"memories": memories} if memories else {}
-    record(project, Event("shown", what, data=data, client=client, session=session))
+    record_if_able(project, Event("shown", what, data=data, client=client, session=session))
