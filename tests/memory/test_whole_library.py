@@ -47,3 +47,19 @@ def test_a_server_answers_as_a_fresh_process_does_after_each_change(repo, server
         answers.append([server.call("run", operation=name) for name in ("memory health", "review list")])
         assert answers[-1] == [repo.run(*name.split()).strip() for name in ("memory health", "review list")]
     assert "1 recheck" in answers[1][0] and "contradicts" in answers[2][1] and "contradicts" not in answers[4][1]
+
+
+def test_code_that_was_searched_for_is_found_when_it_turns_up_in_another_file(repo, server):
+    function = "def upload_backoff(attempt):\n    return min(2**attempt, 30)\n"
+    repo.write("upload.py", function)
+    repo.remember("`upload_backoff` waits 30 seconds at most")
+    for file, text, status in (
+        ("upload.py", "pass\n", "stale"),
+        ("cart.py", "TAX = 0.2\n", "stale"),
+        ("cart.py", function, "verified"),
+        ("cart.py", "TAX = 0.2\n", "stale"),
+        ("net/new.py", function, "verified"),
+    ):
+        repo.write(file, text)
+        assert f"In all: 1 {status}" in server.call("run", operation="memory health"), file
+        assert f"In all: 1 {status}" in repo.run("memory", "health")

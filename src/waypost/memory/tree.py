@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from functools import cached_property
+from functools import cached_property, partial
 from zlib import crc32
 
 from waypost.base import scopes
@@ -13,7 +13,7 @@ from waypost.code.sources import UNSETTLED, as_source, read_source, settled_vers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from waypost.memory.anchors.document import Document
 
@@ -25,6 +25,9 @@ _ABSENT = -1
 _ASKED_ONE_BY_ONE, _COMMITS_SEARCHED = 2, 500
 _HISTORY = ".git"
 """It has no version, so what rests on it is worked out again each time."""
+
+KEPT_LISTED: dict[str, Callable[[], set[str]]] = {}
+"""By root, how a server that watches the files gets their names without asking git each time."""
 
 
 def place_of(item: str) -> str:
@@ -173,7 +176,7 @@ class Tree:
             self._files = (
                 {path for path in stored if not path.startswith(".waypost/")}
                 if self.revision
-                else visible_files(self.project)
+                else KEPT_LISTED.get(self.project.root, partial(visible_files, self.project))()
             )
         return self._files
 

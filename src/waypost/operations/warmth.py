@@ -20,6 +20,7 @@ def keep_warm(project: Project) -> None:
     from waypost.code.index.access import KEPT_WARM
     from waypost.code.index.keeper import Keeper
     from waypost.memory.library import KEPT_OPEN
+    from waypost.memory.tree import KEPT_LISTED
     from waypost.memory.warm import WarmCache, make_vectors
 
     def embed() -> None:
@@ -29,6 +30,7 @@ def keep_warm(project: Project) -> None:
     if project.root not in KEPT_WARM:
         KEPT_OPEN[project.root] = WarmCache(project)
         KEPT_WARM[project.root] = keeper = Keeper(project)
+        KEPT_LISTED[project.root] = keeper.visible_files
         for chore in (keeper.tend, embed):
             Thread(target=_repeat, args=[project, chore], daemon=True).start()
 

@@ -13,6 +13,7 @@ from waypost.code.index.access import Access
 from waypost.code.index.bell import Bell
 from waypost.code.index.store import Index
 from waypost.code.index.watcher import Watcher, watcher_of
+from waypost.code.visible import visible_files
 
 Answer = TypeVar("Answer")
 
@@ -37,6 +38,7 @@ class Keeper(Access):
         self._bell = Bell(None)
         self._exact = False
         self._next_sweep = 0.0
+        self._listed: tuple[object, set[str]] = None, set()
 
     def ask(self, question: Callable[[Index], Answer]) -> Answer:
         if not self._lock.acquire(timeout=_LONGEST_WAIT):
@@ -44,6 +46,19 @@ class Keeper(Access):
         try:
             self._exact = False
             return super().ask(question)
+        finally:
+            self._lock.release()
+
+    def visible_files(self) -> set[str]:
+        """Git is asked again only when its list may have changed. This never waits for a build."""
+        if not (self._watcher and self._lock.acquire(blocking=False)):
+            return visible_files(self.project)
+        try:
+            self._exact = True
+            state = super().ask(lambda index: (index, index.generation[0], index.relistings))
+            if state != self._listed[0]:
+                self._listed = state, visible_files(self.project)
+            return self._listed[1]
         finally:
             self._lock.release()
 

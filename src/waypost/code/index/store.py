@@ -41,6 +41,8 @@ class Index:
         self.catalog = Catalog(folder and os.path.join(folder, "catalog.db"))
         self.generation = (self.catalog.generation(), 0)
         """It changes with each write, by another process or by this one."""
+        self.relistings = 0
+        """How often this process has found that git may list other files."""
         self._writes = 0
         self._identity = self._catalog_identity()
         if self.catalog.is_empty():
@@ -59,7 +61,8 @@ class Index:
                 if moved:
                     from waypost.code.index.update import apply
 
-                    apply(self, survey.changes(self.project, self.catalog, moved))
+                    apply(self, changes := survey.changes(self.project, self.catalog, moved))
+                    self.relistings += changes.is_relisted
                     self._writes += 1
         self._see_writes()
 

@@ -28,6 +28,7 @@ class Changes(Record):
     gone_files: list[str] = []
     others: dict[str, Entry] = {}
     gone_others: list[str] = []
+    is_relisted: bool = False
 
 
 def moved(root: str, known: Iterable[tuple[str, int]]) -> list[str]:
@@ -77,6 +78,7 @@ def _relisted(project: Project, catalog: Catalog, began: int) -> Changes:
         [*versions.keys() - files],
         {path: entry for path, entry in others.items() if known.get(path) != entry},
         [*known.keys() - versions.keys() - others.keys() - files],
+        is_relisted=True,
     )
 
 

@@ -8,17 +8,19 @@ from waypost.base.errors import Refused
 from waypost.dashboard import markup
 from waypost.dashboard.visit import Shown, Visit
 
-_AGENTS, _FILES, _LINES = 4, 100, 400
+_AGENTS, _CHANGED, _FILES, _LINES = 4, 25, 100, 400
 
 
 def now(visit: Visit) -> Shown:
     there = Visit(visit.desk.in_worktree(visit["worktree"]), visit.path, visit.query)
     shown, job = waiting(visit), there.attempt("loop status")
+    brief = there.ask("journal brief", id=visit["task"])
     return shown | {
         "elsewhere": [each for each in shown["gates"] if each.worktree != there.desk.project.worktree],
         "job": job,
         "gate": _gate(there) if getattr(job, "gate", None) else None,
-        "brief": there.ask("journal brief", id=visit["task"]),
+        "brief": brief,
+        "changed": visit.page_of(brief.files, _CHANGED, "changed"),
         "agents": visit.page("journal sessions", size=_AGENTS),
         "app": there.attempt("app status", limit=1),
     }
