@@ -18,7 +18,7 @@ from pygments.lexers import TextLexer, find_lexer_class_for_filename, get_lexer_
 from pygments.util import ClassNotFound
 
 from waypost.base.record import Record
-from waypost.base.words import STOP_WORDS
+from waypost.base.words import STOP_WORDS, split_words
 
 _FORMATTER = HtmlFormatter(nowrap=True, classprefix="t-")
 _LONGEST_LEXED = 500
@@ -52,6 +52,13 @@ def sentence(message: object) -> Markup:
     """A message that was worded to follow "waypost: ". One that may start with a name keeps its case."""
     text = str(message)
     return phrase(text[0].upper() + text[1:] if text.partition(" ")[0] in _PLAIN_OPENINGS else text)
+
+
+def matched(text: str, query: str) -> Markup:
+    """With the query's words marked."""
+    words = sorted({word for word in split_words(query[:200]) if word not in STOP_WORDS}, key=len, reverse=True)
+    pieces = re.split(f"(?i)({'|'.join(words)})", text) if words else [text]
+    return Markup().join(Markup("<mark>{}</mark>").format(each) if at % 2 else each for at, each in enumerate(pieces))
 
 
 def highlighted(path: str, lines: Sequence[str]) -> list[Markup]:

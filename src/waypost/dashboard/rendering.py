@@ -38,7 +38,7 @@ class Renderer:
         templates.globals |= {"METHODS": _METHODS}
         templates.filters |= {"ago": _ago, "counted": counted, "client": title_of, "grouped": "{:,}".format}
         templates.filters |= {"prose": markup.prose, "phrase": markup.phrase, "sentence": markup.sentence}
-        templates.filters["command"] = shlex.join
+        templates.filters |= {"matched": markup.matched, "command": shlex.join}
         templates.tests["refusal"] = lambda value: isinstance(value, Refused)
 
     def frame(self) -> str:
