@@ -5,10 +5,13 @@ import re
 import shlex
 import subprocess
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from tests.scratch import AGENT
+from waypost.cli.help import explain
+from waypost.cli.main import run_command
 from waypost.cli.reference import reference
 from waypost.cli.services import COMMANDS, load_command
 from waypost.operations.command_line import parse
@@ -42,17 +45,46 @@ def test_mistakes_get_one_line_of_advice(repo):
     assert "error" in json.loads(repo.call("recall", "--json").stdout)
 
 
+def test_help_names_related_commands_and_breaks_nothing_that_is_copied(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "70")
+    for name in COMMANDS:
+        command, shown = load_command(name), explain([*name.split(), "--help"])
+        copied = [command.example, *re.findall("`.*?`", command.description)]
+        related = [f"\n  {other} " for other in COMMANDS if other.startswith(f"{name} ")]
+        assert all(each in shown for each in copied + related), name
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("recall tax --limt=3", "unknown option '--limt'. Did you mean '--limit'?"),
+        ("init --yse", "Did you mean '--yes'?"),
+        ("--verison", "Did you mean '--version'?"),
+        ("--limit 3 recall", "Options go after the command."),
+        ("server admn shop", "'admn' is one argument too many. See `waypost server --help`."),
+        ("reject", "Did you mean 'loop reject' or 'review reject'?"),
+        ("review --limt 2", "Did you mean '--limit'?"),
+    ],
+)
+def test_a_slip_gets_a_suggestion(typed, advice, capsys, monkeypatch):
+    monkeypatch.setattr("waypost.cli.main.gc", Mock())
+
+    assert run_command(typed.split()) == 2
+    assert advice in capsys.readouterr().err
+
+
 def test_bash_completes_commands_and_options(repo):
     asking = """
         eval "$(waypost completion bash)"
-        for line in 'waypost jour' 'waypost loop ap' 'waypost memory list --st' 'waypost symbols car'; do
+        for line in 'waypost jour' 'waypost loop ap' 'waypost memory list --st' 'waypost symbols car' \\
+                    'waypost init --agent gem' 'waypost ticket connect lin'; do
             COMP_WORDS=($line); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
             _shtab_waypost; echo "${COMPREPLY[*]}"
         done
     """
     done = subprocess.run(["bash", "-c", asking], cwd=repo.root, env=repo.env, capture_output=True, text=True)
 
-    assert done.stdout.split("\n") == ["journal", "approve", "--status", "cart.py", ""]
+    assert done.stdout.split("\n") == ["journal", "approve", "--status", "cart.py", "gemini", "linear", ""]
 
 
 def test_who_is_calling_comes_from_the_door(repo):
@@ -68,7 +100,7 @@ def test_init_asks_a_person_first(plain_repo):
     assert "Nothing was changed" in plain_repo.at_terminal("init", "--agent", "codex", typed="n\n")
     assert plain_repo.git("status", "--porcelain", "--ignored") == ""
 
-    plain_repo.at_terminal("init", "--agent", "codex", typed="\n")
+    assert plain_repo.at_terminal("init", "--agent", "codex", typed="\n").count(".codex/hooks.json") == 1
     assert (plain_repo.root / ".codex/hooks.json").exists()
 
 

@@ -123,4 +123,4 @@ def test_mistakes_are_refused(repo):
     assert "32 or more" in repo.refusal("mcp", "--http", env={"WAYPOST_MCP_TOKEN": "short"})
     assert "0 to 65535" in repo.refusal("mcp", "--http", "--port", "70000")
     assert "--port goes with --http" in repo.refusal("mcp", "--port", "1")
-    assert "unrecognized arguments: --host" in repo.refusal("mcp", "--http", "--host", "0.0.0.0")
+    assert "unknown option '--host'" in repo.refusal("mcp", "--http", "--host", "0.0.0.0")

@@ -9,14 +9,14 @@ import sys
 
 from waypost import __version__
 from waypost.base.caller import command_line_caller
-from waypost.base.errors import Refused, unknown
+from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE, read_text
 from waypost.base.project import Project
 from waypost.base.record import plain
 from waypost.base.result import Listing, Result
 from waypost.cli.progress import ProgressBar
 from waypost.cli.services import AREAS, COMMANDS, SERVICES, Stopped, load_command
-from waypost.operations.command_line import parse
+from waypost.operations.command_line import asks_for_help, parse
 from waypost.operations.spec import Call, Operation
 
 TYPE_CHECKING = False
@@ -50,16 +50,19 @@ def run_command(words: list[str]) -> int:
 def _dispatch(words: list[str]) -> int:
     if words[:1] == ["--json"]:
         words = [*words[1:], "--json"]
-    if words[:1] == ["--version"]:
+    if words[:1] == ["--version"] or words in (["-V"], ["version"]):
         return _write(f"waypost {__version__}")
     if words == ["review"] and command_line_caller().is_person and sys.stdin.isatty() and sys.stdout.isatty():
         from waypost.cli.review import review
 
         return review(Call(command_line_caller(), os.getcwd()))
-    words = ["review", "list", *words[1:]] if words in (["review"], ["review", "--json"]) else words
+    if words[:1] == ["review"] and _is_only_options(words[1:]):
+        words = ["review", "list", *words[1:]]
     name = next((name for name in (" ".join(words[:2]), "".join(words[:1])) if name in COMMANDS), None)
-    if name is None:
-        return _explain(words)
+    if name is None or asks_for_help(words):
+        from waypost.cli.help import explain
+
+        return _write(explain(words))
     if name not in SERVICES:
         gc.disable()  # a command is over before collecting could pay
     operation = load_command(name)
@@ -76,14 +79,15 @@ def _dispatch(words: list[str]) -> int:
         from waypost.cli.connecting import completed
 
         arguments = completed(call.project, arguments)
-    if not (agreed or as_json or arguments["dry_run"] or _confirmed(operation, call, arguments)):
+    preview = "" if agreed or as_json or arguments["dry_run"] else _preview(operation, call, arguments)
+    if preview and not _agrees_to(preview):
         return _write("Nothing was changed.")
     with progress:
         result = operation.run(call, arguments)
     if isinstance(result, Stopped):
         return 0
     if text := json.dumps(plain(result), ensure_ascii=False) if as_json else result.render():
-        _write(text)
+        _write("Done." if preview.endswith(text) else text)
     if call.caller.client not in ("person", "script"):
         _note_context_use(name, call, result)
     return FINDINGS if result.has_findings() else 0
@@ -95,31 +99,20 @@ def _read_input(path: str) -> str:
     return read_text(path, path, _LARGEST_INPUT)
 
 
-def _explain(words: list[str]) -> int:
-    from waypost.cli.help import family_help, overview
-
-    first = words[0] if words else "help"
-    if first == "help" and words[1:]:
-        return _dispatch([*words[1:], "--help"])
-    if first in ("help", "-h", "--help", "--json"):
-        return _write(overview())
-    family = [name for name in COMMANDS if name.startswith(f"{first} ")]
-    if family and words[1:] in ([], ["-h"], ["--help"]):
-        return _write(family_help(family))
-    if family:
-        raise unknown("command", " ".join(words[:2]), family)
-    raise unknown(
-        "command", first, {*COMMANDS, *(name.split()[0] for name in COMMANDS)}, rest="`waypost --help` lists them."
-    )
+def _is_only_options(words: list[str]) -> bool:
+    return not words or (words[0].startswith("-") and not asks_for_help(words))
 
 
-def _confirmed(operation: Operation, call: Call, arguments: dict[str, Any]) -> bool:
+def _preview(operation: Operation, call: Call, arguments: dict[str, Any]) -> str:
+    """What a person at a terminal is to agree to, if anything."""
     if not (call.caller.is_person and sys.stdin.isatty()):
-        return True
+        return ""
     preview = operation.run(call, arguments | {"dry_run": True})
-    if isinstance(preview, Listing) and not preview.results:
-        return True
-    _write(preview.render())
+    return "" if isinstance(preview, Listing) and not preview.results else preview.render()
+
+
+def _agrees_to(preview: str) -> bool:
+    _write(preview)
     try:
         return input("Go ahead? [Y/n] ").strip().lower() in ("", "y", "yes")
     except EOFError:

@@ -17,7 +17,7 @@ def mcp(call: Call, *, http: bool = False, port: int = 0) -> Result:
 
     Args:
         http: serve on loopback, and print the address and its token
-        port: with --http, where to listen; 0 takes any that is free
+        port: with --http, where to listen; by default, any port that is free
 
     Example: waypost mcp --http --port 4848
     """

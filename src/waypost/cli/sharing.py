@@ -32,7 +32,7 @@ def start(
 
     Args:
         host: this machine's address on the LAN, or 0.0.0.0 for all of them (default 127.0.0.1)
-        port: the port, or 0 for a free one
+        port: where to listen; by default, any port that is free
         page: offer only this page, and no memories
         memories: with --page, offer the memories too
         allow_push: let guests send proposals for you to review

@@ -10,7 +10,7 @@ from waypost.base.errors import Refused, unknown
 from waypost.base.record import plain
 from waypost.gateway import answers
 from waypost.gateway.requests import Step
-from waypost.operations.command_line import parse, parser_for
+from waypost.operations.command_line import asks_for_help, help_for, parse
 from waypost.operations.spec import ANYONE, Call, Operation
 from waypost.operations.table import NAMES, load
 
@@ -47,8 +47,8 @@ def _run(call: Call, command: str, given: list[str] | dict[str, Any]) -> tuple[s
     if operation.callers == ANYONE and operation.reaches_out:
         raise Refused(f"`{command}` goes beyond the repository's files, so a file cannot ask for it. Ask the user.")
     if isinstance(given, list):
-        if {"-h", "--help"} & set(given[: given.index("--") if "--" in given else None]):
-            return parser_for(command, operation).format_help(), None
+        if asks_for_help(given):
+            return help_for(command, operation), None
         given = parse(command, operation, given, _no_file)
         given = {key: value for key, value in given.items() if key not in ("json", "yes")}
     result = operation.run(call, given)
