@@ -47,6 +47,20 @@ def test_the_next_agent_gets_the_task_without_any_cooperation(repo):
     assert repo.git("status", "--porcelain").split() == ["M", "cart.py", "??", "made_by_shell.txt"]
 
 
+def test_words_are_not_put_in_a_later_agents_mouth(repo):
+    first = repo.session("a")
+    first.prompt(REQUEST)
+    first.edit("cart.py")
+    first.stop("The rate is next.")
+    assert "The agent last said:\n> The rate is next." in repo.run("journal", "brief")
+
+    second = repo.session("b", "codex")
+    second.prompt("continue")
+    second.begin("pytest")
+
+    assert "An earlier session said:\n> The rate is next." in repo.run("journal", "brief")
+
+
 def test_nothing_is_injected_when_there_is_nothing_to_say(repo):
     assert repo.session("a").start() == ""
     assert "No task" in repo.run("resume")

@@ -61,6 +61,7 @@ def with_last_moments(board: Board, stored: Task) -> Task:
         spoken = [event for event in events if event.kind in ("said", "stop") and event.text]
         if spoken and spoken[-1].at > task.last_words_at:
             task.last_words, task.last_words_at = digest(board.project, spoken[-1], "").text, spoken[-1].at
+            task.last_words_by = name
         if name == stored.sessions[-1] and events:
             _settle_commands(board, task, events)
             failed = events[-1].kind == "error" and stored.ending in ("", CLOSED)

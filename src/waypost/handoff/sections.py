@@ -26,13 +26,14 @@ _BOXES = {"doing": "[>]", "blocked": "[!]", "pending": "[ ]"}
 def of_task(task: Task, changes: Changes, branch: str, *, own: bool) -> list[Section]:
     reminder = ["This is the task that you are working on, as recorded before your context was compacted."]
     asked = f"The request, as {one_line(task.shared_by, 40)} shared it:" if task.shared_by else "The user asked:"
+    said = "The agent last said:" if task.last_words_by in ("", *task.sessions[-1:]) else "An earlier session said:"
     return [
         Section(f"Waypost: task {task.id}.", reminder, 370) if own else _heading(task, branch),
         Section(asked, _quoted(task.request), 500, _WHOLE_TASK, claim=3),
         _follow_ups(task),
         Section("Checkpoint (the agent's notes, unreviewed):", _checkpoint(task), 350, _WHOLE_TASK, claim=2),
         _plan(task),
-        Section("The agent last said:", _quoted(clip(task.last_words, 380)), 420),
+        Section(said, _quoted(clip(task.last_words, 380)), 420),
         Section(
             "Cut off while running (check its effect, and whether it still runs):", _running(task), 260, _WHOLE_TASK
         ),

@@ -52,6 +52,8 @@ class Task(Record):
     edits_since_next: int = 0
     last_words: str = ""
     last_words_at: float = 0
+    last_words_by: str = ""
+    """The session, if it is known."""
     edited: list[str] = []
     read: list[str] = []
     commands: int = 0
@@ -154,7 +156,7 @@ class Task(Record):
 
     def _note_words(self, event: Event) -> None:
         if event.text:
-            self.last_words, self.last_words_at = event.text, event.at
+            self.last_words, self.last_words_at, self.last_words_by = event.text, event.at, event.session
         if event.kind == "stop":
             self.ending = STOPPED
             # A command still open when the turn ends was refused or sent to the background, not cut off.
@@ -194,7 +196,8 @@ class Task(Record):
             setattr(self, name, _with_latest(getattr(self, name), value, _MOST_FOLLOW_UPS) if is_joined else value)
         self.read = _with_latest(self.read, event.paths, _MOST_NOTES)
         self.shared_by, self.shared_at = event.data["author"], event.data["at"]
-        self.ending, self.summary, self.running, self.last_words_at = SHARED, None, {}, event.at
+        self.ending, self.summary, self.running = SHARED, None, {}
+        self.last_words_at, self.last_words_by = event.at, ""
 
 
 def _with_latest(items: list[str], new: list[str], most: int) -> list[str]:
