@@ -133,6 +133,14 @@ def test_doctor_follows_a_client_from_untrusted_to_firing(plain_repo):
     assert "not on PATH" in plain_repo.run("doctor", status=1, env={"PATH": SYSTEM_PATH})
 
 
+def test_a_ruby_project_gets_its_test_command(plain_repo):
+    plain_repo.write("Rakefile", "Rake::TestTask.new(:test)\n")
+    assert plain_repo.json("init", "--bare")["stack"]["commands.test"] == "bundle exec rake test"
+
+    plain_repo.write(".rspec", "")
+    assert "bundle exec rspec" in plain_repo.run("config", "--detect")
+
+
 def test_the_stack_is_what_the_manifests_show(plain_repo):
     plain_repo.write(
         "pyproject.toml", '[project]\ndescription = "no flask"\ndependencies = ["Django>=5", "psycopg[c]"]\n'

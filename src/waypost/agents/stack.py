@@ -34,6 +34,7 @@ _MANIFESTS = {
     "Package.swift": "swift",
     "*compose.y*ml": "",
     "Makefile": "",
+    "Rakefile": "",
 }
 # A name -> the dependencies that show it.
 _FRAMEWORKS = {
@@ -76,6 +77,10 @@ _TOOL_COMMANDS = {
     "Cargo.toml": {"test": "cargo test", "build": "cargo build"},
     "pom.xml": {"test": "mvn test", "build": "mvn package"},
     "gradlew": {"test": "./gradlew test", "build": "./gradlew build"},
+    "Package.swift": {"test": "swift test", "build": "swift build"},
+    ".rspec": {"test": "bundle exec rspec"},
+    "phpunit.xml": {"test": "vendor/bin/phpunit"},
+    "phpunit.xml.dist": {"test": "vendor/bin/phpunit"},
     "manage.py": {"test": "python manage.py test", "dev": "python manage.py runserver"},
     "artisan": {"test": "php artisan test", "dev": "php artisan serve"},
 }
@@ -155,9 +160,10 @@ def _declared(value: object, inside: bool) -> list[str]:
 def _commands(project: Project, texts: dict[str, str], dependencies: set[str]) -> dict[str, str]:
     """From the least to the most specific: a tool's standard command, then the project's own scripts and targets."""
     present = set(names_in(project.root))
-    commands: dict[str, str] = {}
+    rakes_tests = re.search(r"TestTask\.(?:new|create)|Rails\.application\.load_tasks", texts.get("Rakefile", ""))
+    commands = {"test": "bundle exec rake test"} if rakes_tests else {}
     for file, standard in _TOOL_COMMANDS.items():
-        commands |= standard if file in present else {}
+        commands |= standard if os.path.exists(os.path.join(project.root, file)) else {}
     runner = "uv run " if "uv.lock" in present else "poetry run " if "poetry.lock" in present else ""
     python_at_root = any(file.startswith(("pyproject", "requirements", "Pipfile")) for file in texts)
     for tool, job, command in (("pytest", "test", "pytest"), ("ruff", "lint", "ruff check")):
