@@ -52,7 +52,8 @@ def resolve(project: Project, typed: str, here: str) -> Need:
         raise Refused(f"this project uses {name} from both npm and PyPI. Write npm:{name} or pypi:{name}.")
     if not needs and not asked:
         raise Refused(
-            f"this project does not use {name[:60]!r}. Write npm:NAME or pypi:NAME, or see `waypost docs list`."
+            f"this project does not use {name[:60]!r} from npm or PyPI. Write npm:NAME or pypi:NAME, "
+            "or give `waypost docs add` the folder or URL of any other library."
         )
     if needs and version in ("", needs[0].source.version):
         others = {
