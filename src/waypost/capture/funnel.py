@@ -58,6 +58,8 @@ class Mined(Listing):
         counts.append(f"{self.dropped:,} dropped for naming what does not exist" * bool(self.dropped))
         parts = [f"Read {self.read}: " * bool(self.read) + f"{', '.join(filter(None, counts))}.", self.spending]
         parts += ["`waypost review` goes through them."] * bool(self.results)
+        is_empty_handed = self.read and not (self.results or self.known or self.problems)
+        parts += ["`waypost mine passages` has any near misses, for an agent to read."] * bool(is_empty_handed)
         parts += [f"{self.omitted:,} more wait for the next run."] * bool(self.omitted)
         return " ".join(filter(None, parts))
 
