@@ -129,3 +129,20 @@ def test_bad_input_names_its_cause(do, repo, arguments, cause):
     with pytest.raises(Refused, match=cause):
         do("ticket connect", no_check=True, **arguments)
     assert not kept_files(repo)
+
+
+def test_a_changed_project_is_read_but_not_written_to(repo, do, tracker):
+    tracker.has_issue("ABC-12")
+    do("ticket connect", tracker="jira-dc", url=tracker.url, project="ABC", token=tracker.token)
+    repo.replace(".waypost/config.toml", '"ABC"', '"abc,OPS"')
+    assert do("ticket status").writes
+
+    repo.replace(".waypost/config.toml", "abc,OPS", "EVE,ABC")
+    tracker.requests.clear()
+    for operation, arguments in (("create", {"title": "Our plans"}), ("comment", {"id": "12", "text": "Our plans"})):
+        with pytest.raises(Refused, match="'eve', but this clone was connected to 'abc'"):
+            do(f"ticket {operation}", **arguments)
+    assert tracker.requests == []
+    assert do("ticket show", id="ABC-12").title == "Fix login"
+    assert "nothing is written" in do("ticket status").render()
+    assert do("ticket connect", tracker="jira-dc", url=tracker.url).writes

@@ -52,6 +52,8 @@ class TeamTracker:
         """Only a tracker that this clone is connected to, since the settings alone could name any host."""
         site = site_of(self._project)
         grant = grant_for(self._project, site)
+        if writes and (why := grant.why_not_write(site)):
+            raise Refused(why)
         if token.strip():
             grant = new_grant(self._project, site, user, token)
         elif grant.credential == TEAM:

@@ -48,7 +48,7 @@ def connect_through(project: Project, team: Team) -> None:
     if not (offer := team.offer()):
         raise Refused("no team server offers a credential here. Run `waypost login`, or have an admin share one.")
     site = checked_site(offer.tracker, offer.url, offer.project)
-    _settle(project, site, Grant(site.tracker.name, site.url, TEAM))
+    _settle(project, site, Grant(site.tracker.name, site.url, TEAM, home=site.home))
 
 
 def new_grant(project: Project, site: Site, user: str, token: str) -> Grant:
@@ -62,7 +62,7 @@ def new_grant(project: Project, site: Site, user: str, token: str) -> Grant:
         raise Refused(f"the {need.label} is missing. Run this at a terminal, or pipe it in with `--token -`.")
     if user and not site.tracker.need("user"):
         raise Refused(f"{site.tracker.title} takes no user. Leave it out.")
-    return Grant(site.tracker.name, site.url, credential, user or kept.user, token)
+    return Grant(site.tracker.name, site.url, credential, user or kept.user, token, site.home)
 
 
 def token_at_hand(project: Project, site: Site) -> str:

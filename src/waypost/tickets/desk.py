@@ -45,15 +45,15 @@ class Desk:
 
     def create(self, title: str, description: str, type_: str) -> Written:
         title, description = checked_title(title), checked_text("description", description)
-        with closing(self._source()) as source:
+        with closing(self._source(to_write=True)) as source:
             return self._written("created", source.create(title, description, type_.strip()))
 
     def comment(self, typed: str, text: str) -> Written:
-        with closing(self._source()) as source:
+        with closing(self._source(to_write=True)) as source:
             return self._written("commented", source.comment(self.ids.typed(typed), checked_text("comment", text, 1)))
 
     def transition(self, typed: str, status: str) -> Written:
-        with closing(self._source()) as source:
+        with closing(self._source(to_write=True)) as source:
             ticket, has_moved = source.transition(self.ids.typed(typed), status)
             return self._written("moved" if has_moved else "unchanged", ticket)
 
@@ -114,8 +114,10 @@ class Desk:
             return key
         raise Refused(f"neither this branch nor its commits name a ticket. Give an id, such as {self.ids.example()}.")
 
-    def _source(self) -> Source:
+    def _source(self, *, to_write: bool = False) -> Source:
         grant = grant_for(self.project, self.site)
+        if to_write and (why := grant.why_not_write(self.site)):
+            raise Refused(why)
         if grant.credential == TEAM:
             return self._team().source(self.site)
         from waypost.tickets.apis.api import api_for

@@ -1,7 +1,7 @@
 """A person's leave to ask one tracker, for one clone, with the token if one is kept.
 
 The settings come through git and may name any host. So nothing is sent, with a token or without, unless a grant names
-the same tracker and address.
+the same tracker and address. Nothing is written unless it names the same project too.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from waypost.base.jsonlines import as_object
 from waypost.base.project import Project, user_state
 from waypost.base.record import Record, plain
 from waypost.tickets.site import Site, checked_address
+from waypost.tickets.trackers import TEAM
 
 FORMAT = 1
 TOKEN_VARIABLE, URL_VARIABLE = "WAYPOST_TICKET_TOKEN", "WAYPOST_TICKET_URL"
@@ -29,9 +30,18 @@ class Grant(Record):
     """`kept`, `variable`, `team` or `none`."""
     user: str = ""
     token: str = ""
+    home: str = ""
 
     def is_for(self, site: Site) -> bool:
         return (self.tracker, self.url) == (site.tracker.name, site.url)
+
+    def why_not_write(self, site: Site) -> str:
+        """On a host that many share, another project may be a stranger's, or public."""
+        if self.home == site.home:
+            return ""
+        change = f"the settings now name the project {site.home!r}, but this clone was connected to {self.home!r}"
+        command = "waypost ticket connect team" if self.credential == TEAM else site.command
+        return f"{change}, so nothing is written. If the change is right, a person can run `{command}`."
 
     def secret(self, site: Site) -> str:
         """The token, after `user:` where the tracker has one."""
@@ -48,7 +58,8 @@ def grant_for(project: Project, site: Site) -> Grant:
     kept_here = kept if kept and kept.is_for(site) else None
     named, is_set = address_of_the_variable(), bool(token_in_the_variable())
     if named == site.url and (is_set or not kept_here):
-        return Grant(site.tracker.name, site.url, VARIABLE if is_set else NONE, kept_here.user if kept_here else "")
+        user, home = (kept_here.user, kept_here.home) if kept_here else ("", site.home)
+        return Grant(site.tracker.name, site.url, VARIABLE if is_set else NONE, user, home=home)
     if kept and not kept_here:
         change = f"the settings now name {site.name}, but this clone was connected to {kept.tracker} at {kept.url}"
         raise Refused(f"{change}, so nothing was sent. If the change is right, a person can run `{site.command}`.")
@@ -88,5 +99,4 @@ def forget(project: Project) -> None:
 
 
 def _path(project: Project) -> str:
-    """The guard keeps agents from writing in the state folders whose names start with `trusted`."""
     return os.path.join(user_state(), "trusted-trackers", sha256(os.fsencode(project.private)).hexdigest()[:32])

@@ -27,6 +27,11 @@ class Site(Record):
         return self.project.upper().split(",") if has_keys else []
 
     @property
+    def home(self) -> str:
+        """The repository or key where a new ticket goes, and that a bare number belongs to."""
+        return self.project.partition(",")[0].lower()
+
+    @property
     def name(self) -> str:
         return f"{self.tracker.title} at {self.url}"
 

@@ -78,7 +78,7 @@ def status_of(desk: Desk, team: Team, *, check: bool) -> Status:
     else:
         status.connected, status.credential = True, grant.credential
         may_write = (not status.team or status.team.writes) if grant.credential == TEAM else bool(secret)
-        status.writes = site.tracker.writes and may_write
+        status.writes = site.tracker.writes and may_write and not grant.why_not_write(site)
         status.warnings += _cautions(site, grant)
     if site.tracker.name in TRACKERS and (key := ticket_here(project, site)):
         ticket = desk.glance([key]).get(key) if status.connected else desk.cache.get(key).ticket
@@ -91,6 +91,7 @@ def _cautions(site: Site, grant: Grant) -> list[str]:
     is_exposed = site.url.startswith("http:") and not re.match(_ON_THIS_MACHINE, site.url)
     is_unused = grant.credential != VARIABLE and bool(grants.token_in_the_variable())
     return [
+        *filter(None, [grant.why_not_write(site) * site.tracker.writes]),
         *["the address is plain HTTP, so the network can read the token and the tickets"] * is_exposed,
         *[f"{TOKEN_VARIABLE} is not used, since it was not given for this address"] * is_unused,
     ]
