@@ -179,6 +179,8 @@ def test_waypost_s_own_files_and_hooks_are_protected(repo):
     (repo.root / "link").symlink_to(".waypost/memory")
     for path in (".waypost/memory/x/y.md", "link/y.md", ".WAYPOST/config.toml", "a/../.waypost/loops/dev.yaml"):
         assert "may not change" in objection(repo, "Write", file_path=path, content="x")
+    for name in ("logins-1/key", "trusted-1/command", "server/team.db"):
+        assert objection(repo, "Write", file_path=str(repo.home / ".local/state/waypost" / name), content="x")
     assert "switch off" in objection(repo, "Write", file_path=".claude/settings.json", content="{}")
 
     assert edit(repo, '"model": "x", "hooks": {', ".claude/settings.json", '"hooks": {') == ""

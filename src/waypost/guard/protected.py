@@ -6,7 +6,7 @@ import os
 
 from waypost.base import scopes
 from waypost.base.files import names_in
-from waypost.base.project import Project
+from waypost.base.project import Project, user_state
 from waypost.guard.change import Change
 
 _OURS = {
@@ -44,11 +44,14 @@ def why_ours(project: Project, path: str, *, is_deleted: bool = False) -> str:
     for scope, advice in _OURS.items() if inside else ():
         if scopes.covers(scope, inside) or (is_deleted and scopes.covers(inside, scope) and ".git/" not in scope):
             return advice
-    is_state = any(
-        f"{part}waypost{os.sep}trusted" in path for part in (f"state{os.sep}", f"Support{os.sep}", f"Local{os.sep}")
-    )
+    # Finding the state folder takes an import, which only a path with its name has to wait for.
+    is_state = "waypost" in (inside or path.lower()).replace(os.sep, "/").split("/") and _is_in(user_state(), path)
     is_cache = inside.startswith(".waypost/cache/") and not is_deleted
     return "Waypost writes that." * (is_state or is_cache or f"{path}{os.sep}".startswith(project.private + os.sep))
+
+
+def _is_in(folder: str, path: str) -> bool:
+    return os.path.join(path, "").lower().startswith(os.path.join(os.path.realpath(folder), "").lower())
 
 
 def is_hook_file(path: str) -> bool:
