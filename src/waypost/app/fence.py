@@ -11,7 +11,7 @@ from waypost.app.target import (
     LOOPBACK_NAMES,
     SAFE_METHODS,
     Target,
-    is_loopback,
+    is_local,
     looks_destructive,
     port_of,
 )
@@ -62,8 +62,8 @@ class Fence:
         await session.send("Fetch.enable")
 
     def _lets_load(self, url: str) -> bool:
-        is_local = is_loopback(urlsplit(url).hostname or "")
-        return self.target.holds(url) or self._remote or (self._is_person and is_local)
+        is_here = is_local(urlsplit(url).hostname or "")
+        return self.target.holds(url) or self._remote or (self._is_person and is_here)
 
     def _allows(self, url: str, method: str, is_navigation: bool) -> bool:
         parts = urlsplit(url)

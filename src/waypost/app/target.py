@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import re
 import socket
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from collections.abc import Sequence
 import httpx2
 
 from waypost.app.ports import configured_port
+from waypost.base.addresses import is_loopback
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused
 from waypost.base.project import Project
@@ -57,7 +57,7 @@ def aim(
     if not is_configured and not caller.is_person:
         own = f"the project's app is {str(app).rstrip('/')}" if app else "no file of the project states its port"
         raise Refused(f"an agent may reach only the project's own app, and not {name}: {own}. Ask the user.")
-    if not is_loopback(base.host):
+    if not is_local(base.host):
         if not remote:
             raise Refused(f"{base.host} is not local. If it is yours to test, add --remote.")
         return Target(base, "", False), urls
@@ -74,11 +74,8 @@ def configured_app(project: Project) -> tuple[httpx2.URL | None, str]:
     return (httpx2.URL(f"http://localhost:{port}/") if port else None), file
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+def is_local(host: str) -> bool:
+    return is_loopback(host) or host.endswith(".localhost")
 
 
 def same_origin(one: str | httpx2.URL, other: httpx2.URL) -> bool:

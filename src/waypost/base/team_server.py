@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 import ssl
 from hashlib import sha256
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlencode
 
 import httpx2
 
+from waypost.base.addresses import is_loopback
 from waypost.base.budget import one_line
 from waypost.base.errors import Refused
 from waypost.base.jsonlines import as_object
@@ -87,13 +87,6 @@ def checked_project(name: str) -> str:
     if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,63}", name := name.strip().lower()):
         raise Refused(f"{name[:80]!r} cannot name a project. Use up to 64 letters, digits, dots and hyphens.")
     return name
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def fingerprint_of(certificate: str) -> str:

@@ -63,8 +63,8 @@ def server(
 
     Example: waypost server --host 0.0.0.0 --tls-cert chain.pem --tls-key key.pem
     """
+    from waypost.base.addresses import is_loopback
     from waypost.base.listening import listen, web_server
-    from waypost.base.team_server import is_loopback
 
     if not (is_loopback(host) or tls_cert or proxy):
         raise Refused(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
+from urllib.parse import urlsplit
 
 from waypost.base import config
+from waypost.base.addresses import is_loopback
 from waypost.base.errors import Refused
 from waypost.base.result import Result
 from waypost.tickets import grants
@@ -22,7 +23,6 @@ _HOW = {
     TEAM: "through the team's server",
     NONE: "without a token",
 }
-_ON_THIS_MACHINE = r"http://(?:localhost|127\.[\d.]+|\[::1\])(?:[:/]|$)"
 
 
 class Status(Result):
@@ -88,7 +88,7 @@ def status_of(desk: Desk, team: Team, *, check: bool) -> Status:
 
 
 def _cautions(site: Site, grant: Grant) -> list[str]:
-    is_exposed = site.url.startswith("http:") and not re.match(_ON_THIS_MACHINE, site.url)
+    is_exposed = site.url.startswith("http:") and not is_loopback(urlsplit(site.url).hostname or "")
     is_unused = grant.credential != VARIABLE and bool(grants.token_in_the_variable())
     return [
         *filter(None, [grant.why_not_write(site) * site.tracker.writes]),

@@ -13,12 +13,13 @@ from threading import Thread
 
 import uvicorn
 
+from waypost.base.addresses import is_loopback
 from waypost.base.budget import one_line
 from waypost.base.files import write_atomically
 from waypost.base.git import git
 from waypost.base.listening import listen, web_server
 from waypost.base.project import Project
-from waypost.base.team_server import fingerprint_of, is_loopback
+from waypost.base.team_server import fingerprint_of
 from waypost.memory.library import Library
 from waypost.server.accounts import MEMBER, READER, add_key, ensure_project
 from waypost.server.app import create_app
