@@ -28,8 +28,11 @@ _JSON_TYPES: dict[type, dict[str, Any]] = {
 
 def definitions() -> list[dict[str, Any]]:
     listed = [definition(tool, load(name)) for tool, name in _BY_TOOL.items()]
-    rest = families([name for name in _open_to_agents() if name not in (*LISTED, *_IN_LOOP)])
-    others = ", ".join(f"{name} {'|'.join(members)}".strip() for name, members in rest.items())
+    rest = [name for name in _open_to_agents() if name not in (*LISTED, *_IN_LOOP)]
+    others = ", ".join(
+        ", ".join([first] * (first in rest) + [f"{first} {'|'.join(members)}"] * bool(members))
+        for first, members in families(rest).items()
+    )
     properties = {
         "operation": {"type": "string", "description": "leave it out to list them all"},
         "arguments": {"type": "object", "description": "the operation's arguments"},
