@@ -114,3 +114,18 @@ def test_a_version_never_changes_and_a_name_is_its_projects(team):
         with pytest.raises(Denied, match=cause):
             client.post("/shelves", body)
     assert Team(team.running).client("reader").get(f"/shelves/{team.project}/1")["files"] == first
+
+
+def test_a_publisher_gets_no_second_copy_of_its_rules_and_publishes_none_that_sync_brought(machines, sqlite_team):
+    hub, _, name = machines
+    member = Machine.clone(hub.home.parent / "remote.git", "cy")
+    sqlite_team.log_in(member, name="cy")
+    member.learn("Never use tabs", level="never")
+    member.sync()
+    hub.learn("Never use eval", level="never", absent="eval($X)")
+    hub.sync()
+
+    assert sum("guardrails/" in each for each in hub.do("shelf publish", shelf=f"{name}@1.0").files) == 1
+    hub.do("shelf pin", shelf=name)
+    assert sorted(hub.knows().values()) == ["Never use eval", "Never use tabs"]
+    assert list(hub.pages()) == ["rules"]

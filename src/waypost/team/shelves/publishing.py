@@ -13,10 +13,8 @@ from waypost.guard.secrets import first_secret
 from waypost.loops.definitions import Definitions
 from waypost.loops.shelves import Shelf, sources
 from waypost.loops.skills import Skills
-from waypost.memory.claim import Claim
-from waypost.memory.library import Library
-from waypost.team.shelves.edition import GUARDRAILS, RULES, Edition, name_and_version
-from waypost.team.shelves.rules import SOURCE
+from waypost.team.shelves.edition import Edition, name_and_version
+from waypost.team.shelves.rules import own_rules
 
 
 class Release(Result):
@@ -39,7 +37,7 @@ def publish(project: Project, shelf: str, *, dry_run: bool) -> Release:
         raise Refused(f"give the version too, as in {name}@1.0.0.")
     server = team_server(project)
     _demand_sound(project)
-    files = _definitions(project) | _rules(project)
+    files = _definitions(project) | own_rules(project)
     if not files:
         raise Refused(f"there is nothing to publish: {FOLDER}/ has no loop, validator, skill, rules page or guardrail.")
     for finding in filter(None, map(first_secret, files, files.values())):
@@ -68,16 +66,3 @@ def _definitions(project: Project) -> dict[str, str]:
         found = sources(own, (f"{FOLDER}/{folder}",), endings)
         files |= {f"{folder}/{name}{endings[0]}": source.text() for name, (source, *_) in found.items()}
     return files | {f"skills/{name}/SKILL.md": source.text() for name, source in Skills(project, own).files().items()}
-
-
-def _rules(project: Project) -> dict[str, str]:
-    """Of a guardrail, only what holds in any repository travels. Those that came from a shelf stay out."""
-    library = Library(project)
-    prose = next((page.text for page in library.pages() if page.name == "rules"), "")
-    files = {RULES: f"{prose}\n"} if prose else {}
-    for claim, _ in library.select("WHERE type = 'claim' AND kind = 'guardrail'"):
-        if not (claim.refuted or claim.source.startswith(SOURCE)):
-            evidence = [each for each in claim.evidence if not each.keys() & {"commit", "attested"}]
-            rule = Claim(claim.id, claim.kind, claim.text, claim.paths, claim.level, evidence=evidence)
-            files[f"{GUARDRAILS}{claim.id}.md"] = rule.to_markdown()
-    return files

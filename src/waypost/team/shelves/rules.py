@@ -29,8 +29,22 @@ def guardrails_in(name: str, files: dict[str, str]) -> list[Claim]:
     return claims
 
 
+def own_rules(project: Project) -> dict[str, str]:
+    """As a shelf has them: of a guardrail, only what holds in any repository. What a shelf or sync brought is out."""
+    library = Library(project, synced=False)
+    prose = next((page.text for page in library.pages() if page.name == "rules"), "")
+    files = {RULES: f"{prose}\n"} if prose else {}
+    for claim, _ in library.select("WHERE type = 'claim' AND kind = 'guardrail'"):
+        if not (claim.refuted or claim.source.startswith(SOURCE)):
+            evidence = [each for each in claim.evidence if not each.keys() & {"commit", "attested"}]
+            rule = Claim(claim.id, claim.kind, claim.text, claim.paths, claim.level, evidence=evidence)
+            files[f"{GUARDRAILS}{claim.id}.md"] = rule.to_markdown()
+    return files
+
+
 def put_in_force(project: Project, name: str, files: dict[str, str]) -> None:
-    """In place of those that the shelf had before."""
+    """In place of those that the shelf had before. The project that published a rule has it already."""
+    files = dict(files.items() - own_rules(project).items())
     wanted = {claim.id: claim for claim in guardrails_in(name, files)}
     held = Library(project).select("WHERE type != 'broken' AND content ->> 'source' = ?", SOURCE + name)
     for key in wanted.keys() - {claim.id for claim, file in held if os.path.exists(project.confine(file))}:
