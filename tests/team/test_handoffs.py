@@ -284,3 +284,17 @@ def test_through_the_server_the_key_says_who_shared(team, ana, bo):
         Team(team.running).client().get(f"/handoffs/{key}/patch")
     ana.do("handoff drop")
     assert bo.do("handoff list").results == []
+
+
+def test_done_withdraws_a_handoff_only_once_the_work_has_moved_on(ana, bo):
+    key = share(ana).id
+    assert f"handoff drop {key}" in ana.do("done", summary="Handed over").render()
+    bo.do("resume", shared=True)
+    bo.write("tax.py", "RATE = 1\n")
+    own = share(bo, goal="").id
+    bo.commit("Add tax")
+
+    said = bo.do("done").render()
+
+    assert f"Removed handoff {own}" in said and f"handoff drop {key}" in said
+    assert [each.id for each in bo.do("handoff list").results] == [key]

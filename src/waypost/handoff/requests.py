@@ -35,10 +35,12 @@ class Saved(Result):
     task: str
     title: str
     state: str
+    notes: list[str] = []
 
     def render(self) -> str:
         verb = "Finished" if self.state == "done" else "Saved a checkpoint for"
-        return f"{verb} task {self.task}: {one_line(self.title, 100)}" + f"\n{ASK_FOR_LESSONS}" * (self.state == "done")
+        lines = [f"{verb} task {self.task}: {one_line(self.title, 100)}", *self.notes]
+        return "\n".join(lines + [ASK_FOR_LESSONS] * (self.state == "done"))
 
 
 def resume(project: Project, caller: Caller, name: str | None) -> Brief:

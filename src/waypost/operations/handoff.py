@@ -86,8 +86,11 @@ def done(call: Call, summary: Words = "", *, task: str | None = None) -> Result:
     Example: waypost done "Cart totals include tax and use Decimal"
     """
     from waypost.handoff import requests
+    from waypost.team.handoffs.finishing import after_done
 
-    return requests.done(call.project, call.caller, summary, task)
+    finished = requests.done(call.project, call.caller, summary, task)
+    finished.notes = after_done(call.project, call.caller, finished.task)
+    return finished
 
 
 @operation(callers=ANYONE, read_only=True)

@@ -18,6 +18,7 @@ from waypost.handoff.brief import publish
 from waypost.handoff.task import Task
 from waypost.journal.queue import record
 from waypost.team.handoffs.carriers import Carrier, carrier_for
+from waypost.team.handoffs.finishing import note_waiting
 from waypost.team.handoffs.ledger import own_id
 from waypost.team.handoffs.parcel import Handoff, Label, Patch, unpacked
 from waypost.team.handoffs.sending import by_reason
@@ -79,6 +80,7 @@ def take_up(project: Project, caller: Caller, name: str | None) -> TakenUp:
     brief = requests.resume(project, caller, handoff.task)
     with suppress(OSError):  # reading works where the working tree cannot be written
         publish(project, brief)
+        note_waiting(project, handoff.id, handoff.task, handoff.head)
     relation, waiting = standing(project, handoff.head), [Waiting.of(each) for each in others]
     lines = [*_introduction(project, handoff, relation), brief.text]
     lines += ["Also shared on this branch (waypost resume --shared ID):"] * bool(waiting)

@@ -20,6 +20,7 @@ from waypost.handoff import requests
 from waypost.handoff.changes import changes_of
 from waypost.handoff.task import Task
 from waypost.team.handoffs.carriers import carrier_for
+from waypost.team.handoffs.finishing import note_gone, note_waiting
 from waypost.team.handoffs.ledger import note_versions, own_id
 from waypost.team.handoffs.parcel import LARGEST_HANDOFF, MOST_FILES, Handoff, Notes, Patch
 
@@ -62,6 +63,7 @@ def send(project: Project, caller: Caller, notes: dict[str, Any] | None, *, with
             carrier.put(handoff, patch.model_dump_json() if patch else "")
         except Refused as error:
             raise Refused(f"{'the checkpoint is saved, but ' * bool(notes)}nothing was shared: {error}") from None
+    note_waiting(project, handoff.id, task.id, handoff.head)
     if patch:
         note_versions(project, task.id, patch)
     files = handoff.files if patch else []
@@ -77,6 +79,7 @@ def withdraw(project: Project, caller: Caller, name: str | None) -> Withdrawn:
             cause = f"has no handoff {key[:40]!r}" if name else "has no handoff from this checkout and branch"
             raise Refused(f"{carrier.place} {cause}. `waypost handoff list` shows the ids.")
         carrier.drop(key)
+    note_gone(project, key)
     return Withdrawn(key, carrier.place)
 
 
