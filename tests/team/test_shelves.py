@@ -125,7 +125,7 @@ def test_a_publisher_gets_no_second_copy_of_its_rules_and_publishes_none_that_sy
     hub.learn("Never use eval", level="never", absent="eval($X)")
     hub.sync()
 
-    assert sum("guardrails/" in each for each in hub.do("shelf publish", shelf=f"{name}@1.0").files) == 1
+    assert sum("guardrail/" in each for each in hub.do("shelf publish", shelf=f"{name}@1.0").files) == 1
     hub.do("shelf pin", shelf=name)
     assert sorted(hub.knows().values()) == ["Never use eval", "Never use tabs"]
     assert list(hub.pages()) == ["rules"]
