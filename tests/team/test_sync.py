@@ -352,3 +352,21 @@ def test_nothing_private_leaves(sqlite_team, ana):
     assert len(ana.sync().warnings) == 3
     assert on_server(sqlite_team).keys() == {f"memory/{shared}", f"memory/{stale}"}
     assert "hunter2" not in str(on_server(sqlite_team))
+
+
+def test_stowing_clears_the_way_for_a_pull_and_loses_nothing(ana, bo):
+    ana.page("rules", RULES)
+    share_through_git_and_sync(ana, bo)
+    key = ana.learn("Totals are in cents")
+    ana.page("rules", "Write plainly.")
+    ana.sync()
+    bo.sync(adopt=True)
+    bo.commit("Keep what ana found")
+    ana.write(".waypost/pages/run.md", "Log in with ghp_" + "k3J9xQ2mV7bN4cR8tY1wE5uI0oP6aS2dF9gH")
+
+    assert ana.sync(stow=True).stowed == [f"memory/{key}", "page/rules"]
+
+    assert ana.git("status", "--porcelain") == "?? .waypost/pages/run.md\n"
+    for step in (ana.sync, lambda: ana.pull_from(bo) or ana.sync()):
+        assert step().sent == []
+        assert (ana.knows(), ana.page("rules")) == ({key: "Totals are in cents"}, "Write plainly.")

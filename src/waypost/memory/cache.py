@@ -9,10 +9,10 @@ import os
 import apsw
 
 from waypost.base import db
-from waypost.base.files import names_in, remove, version_of
+from waypost.base.files import names_in, remove, version_at, version_of
 from waypost.base.project import FOLDER, Project
 from waypost.memory import cache_rows, scope_table
-from waypost.memory.cache_rows import IS_SYNCED
+from waypost.memory.cache_rows import IS_SYNCED, SYNCED
 from waypost.memory.claim import Claim
 
 TYPE_CHECKING = False
@@ -83,13 +83,15 @@ def discard_if_damaged(project: Project) -> bool:
 
 def tree_alone(project: Project) -> apsw.Connection:
     """A cache without the overlay, for what has to be the same in every clone."""
+    cache = open_cache(project, thorough=True)
     if not scope_table.synced_edition(project):
-        return open_cache(project, thorough=True)
-    cache, (stamp, listings) = db.scratch_copy("", _SCHEMA), _survey(project)
-    with cache:
-        _take_in_files(project, cache, {}, listings)
-        _store(project, cache, stamp, listings)
-    return cache
+        return cache
+    from waypost.memory.synced.overlay import lift
+
+    with (copy := db.scratch_copy(cache.filename, _SCHEMA) if cache.filename else cache):
+        lift(project, copy)
+        _hide_superseded(copy)
+    return copy
 
 
 def refresh(project: Project, cache: apsw.Connection) -> apsw.Connection:
@@ -135,6 +137,19 @@ def take_in(project: Project, cache: apsw.Connection, claims: list[Claim]) -> No
         cache_rows.add(cache, f"{FOLDER}/{file}", claim)
     listings |= {f"memory/{kind}": marshal.dumps(listing, 2) for kind, listing in grown.items()}
     _store(project, cache, scope_table.folders_stamp(project), listings)
+
+
+def take_over(project: Project, cache: apsw.Connection, files: list[str]) -> None:
+    """Give the overlay's rows to the memory files that were just written from them, so that none is parsed again."""
+    renaming = "UPDATE OR IGNORE files SET file = ? WHERE file = ? AND type IN ('claim', 'superseded') RETURNING row"
+    with cache:
+        listings = {folder: _unpacked(listing) for folder, listing in _known(cache).items() if folder != _OVERLAY}
+        for file in files:
+            if db.rows(cache, renaming, f"{FOLDER}/{file}", SYNCED + file):
+                folder, _, name = file.rpartition("/")
+                listings.setdefault(folder, {})[name] = version_at(f"{project.folder}/{file}")
+        packed = [(folder, marshal.dumps(listing, 2)) for folder, listing in listings.items()]
+        cache.executemany("REPLACE INTO folders VALUES (?, ?)", packed)
 
 
 def _store(project: Project, cache: apsw.Connection, stamp: str, listings: dict[str, bytes]) -> None:

@@ -12,7 +12,13 @@ if TYPE_CHECKING:
 
 @operation(callers=ANYONE, reaches_out=True)
 def sync(
-    call: Call, *, adopt: bool = False, mine: Sequence[str] = (), theirs: Sequence[str] = (), prune: bool = False
+    call: Call,
+    *,
+    adopt: bool = False,
+    stow: bool = False,
+    mine: Sequence[str] = (),
+    theirs: Sequence[str] = (),
+    prune: bool = False,
 ) -> Result:
     """Exchange memories, pages and proposals with the team server.
 
@@ -20,6 +26,7 @@ def sync(
 
     Args:
         adopt: write what has arrived into the tree
+        stow: take uncommitted files that the team has out of the tree, so that they block no pull; they stay in use
         mine: send this memory or page as it is here, over the team's; if it has no file here, delete it
         theirs: write the team's version of this memory or page over the one here
         prune: send the deletion of files that git had, even of more than 10
@@ -32,6 +39,6 @@ def sync(
 
     project, is_person = call.project, call.caller.is_person
     server = team_server(project)
-    synced = sync(project, server, is_person=is_person, adopt=adopt, mine=mine, theirs=theirs, prune=prune)
+    synced = sync(project, server, is_person=is_person, adopt=adopt, stow=stow, mine=mine, theirs=theirs, prune=prune)
     synced.warnings += exchange_verdicts(project, server)
     return synced

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from waypost.base import db
 from waypost.base.errors import Refused
-from waypost.base.files import read_text, write_in_project
+from waypost.base.files import read_text, write_atomically
 from waypost.base.project import FOLDER, Project
 from waypost.memory.cache import open_cache
 from waypost.memory.cache_rows import SYNCED
@@ -43,7 +43,7 @@ def write_into_tree(project: Project, item: Item, old_copy: str) -> str:
     file = old_copy or f"{FOLDER}/{item.file}"
     if project.relative(file) != file or (not old_copy and os.path.lexists(os.path.join(project.root, file))):
         raise Refused(f"{item.key} cannot be written to {file}, which is a link or holds something else. Move that.")
-    write_in_project(project, file, item.content or "")
+    write_atomically(os.path.join(project.root, file), (item.content or "").encode(errors="replace"), mode=0o666)
     return file
 
 

@@ -47,11 +47,7 @@ def files_in_tree(cache: apsw.Connection) -> dict[str, str]:
 def lay_over(project: Project, cache: apsw.Connection, *, ask_git: bool) -> None:
     """Bring the cache's synced rows up to date, inside its transaction and after the tree's files."""
     replica, old = Replica(project), Overlay.on(cache)
-    for file in old.covered:
-        cache_rows.drop(cache, file)
-        if read_source(project.root, file, with_secrets=True).text:
-            cache_rows.add(cache, file, cache_rows.read(project, file))
-    cache.execute("DELETE FROM marks WHERE name = 'overlay'")
+    _uncover(project, cache, old)
     tree = files_in_tree(cache)
     new = Overlay(covered=_outdated(project, cache, tree, replica.outdated()))
     taken = {key for file, key in tree.items() if file not in new.covered}
@@ -69,6 +65,27 @@ def lay_over(project: Project, cache: apsw.Connection, *, ask_git: bool) -> None
         cache_rows.drop(cache, SYNCED + item.file)  # two items may claim one file
         cache_rows.add(cache, SYNCED + item.file, parsed(item))
     cache.execute("INSERT INTO marks VALUES ('overlay', ?)", (marshal.dumps(vars(new)),))
+
+
+def lift(project: Project, cache: apsw.Connection) -> None:
+    """Leave only the tree's own files in a copy of the cache."""
+    _uncover(project, cache, Overlay.on(cache))
+    for table, row in (("scopes", "row"), ("words", "rowid"), ("files", "row")):
+        cache.execute(f"DELETE FROM {table} WHERE {row} IN (SELECT row FROM files WHERE {IS_SYNCED})")
+
+
+def _uncover(project: Project, cache: apsw.Connection, overlay: Overlay) -> None:
+    for file in overlay.covered:
+        cache_rows.drop(cache, file)
+        if read_source(project.root, file, with_secrets=True).text:
+            cache_rows.add(cache, file, cache_rows.read(project, file))
+    cache.execute("DELETE FROM marks WHERE name = 'overlay'")
+
+
+def readable_digests(cache: apsw.Connection) -> dict[str, str]:
+    """By key, for the items that the overlay has parsed without fault."""
+    broken = {file for (file,) in db.rows(cache, "SELECT file FROM files WHERE type = 'broken'")}
+    return {key: digest for key, (name, digest) in Overlay.on(cache).shown.items() if name not in broken}
 
 
 def parsed(item: Item) -> Claim | Page | Refused:

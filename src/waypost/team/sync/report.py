@@ -30,6 +30,7 @@ class Synced(Result):
     """Those of the received and the sent that are deletions."""
     merged: list[str] = []
     adopted: list[str] = []
+    stowed: list[str] = []
     outdated: list[str] = []
     """Their files here are older than the team's."""
     unsent: list[str] = []
@@ -41,7 +42,10 @@ class Synced(Result):
             *self._moved("Received", self.received),
             *self._moved("Sent", self.sent),
             *self._moved("Wrote into the tree", self.adopted),
+            *self._moved("Left to the overlay", self.stowed),
         ] or ["Nothing new."]
+        if self.adopted:
+            lines.append("Commit that. If it blocks a pull first, `waypost sync --stow` takes it out again.")
         if self.outdated:
             advice = "`waypost sync --adopt` updates them, and `--mine KEY` sends one as it is"
             lines.append(f"Older here than the team's: {_listed(self.outdated)}. {advice}.")

@@ -17,7 +17,7 @@ from waypost.memory.synced.item import DELETED, Item, is_same
 from waypost.memory.synced.overlay import Overlay
 from waypost.memory.synced.replica import Held, Replica
 from waypost.team.sync import proposals
-from waypost.team.sync.adopting import adopt
+from waypost.team.sync.adopting import adopt, stow
 from waypost.team.sync.copies import Copy, copies_in
 from waypost.team.sync.exchange import push
 from waypost.team.sync.forks import forks_in, predecessors
@@ -35,17 +35,20 @@ def sync(
     *,
     is_person: bool,
     adopt: bool = False,
+    stow: bool = False,
     mine: Sequence[str] = (),
     theirs: Sequence[str] = (),
     prune: bool = False,
 ) -> Synced:
     """Memories and pages are reviewed, so only a person sends them or takes them into the tree."""
-    if (adopt or mine or theirs or prune) and not is_person:
-        raise Refused("only a person may adopt, prune or settle a conflict. Ask the user to run it at a terminal.")
+    if (adopt or stow or mine or theirs or prune) and not is_person:
+        raise Refused("only a person may adopt, stow, prune or settle a conflict. Ask the user to run it themselves.")
+    if stow and (adopt or is_git_busy(project)):
+        raise Refused("--stow cannot go with --adopt, or in the middle of a merge or a rebase.")
     try:
         replica = Replica(project)
         with FileLock(os.path.join(project.private, "sync.lock"), timeout=60):
-            return _Sync(replica, server, is_person).run(adopt, mine, theirs, prune)
+            return _Sync(replica, server, is_person).run(adopt, stow, mine, theirs, prune)
     except Timeout:
         raise Refused("another sync has been running in this clone for a minute. Try again when it ends.") from None
     except db.UNWRITABLE as error:
@@ -62,7 +65,7 @@ class _Sync:
         self._sent: dict[str, Item] = {}
         self._copies: dict[str, Copy] = {}
 
-    def run(self, adopts_all: bool, mine: Sequence[str], theirs: Sequence[str], prune: bool) -> Synced:
+    def run(self, adopts_all: bool, stows: bool, mine: Sequence[str], theirs: Sequence[str], prune: bool) -> Synced:
         try:
             self._receiver.catch_up()
             library = self._read_tree()
@@ -72,14 +75,19 @@ class _Sync:
                     raise Refused("an item is named by both --mine and --theirs. Choose one.")
                 if unknown := taken - self._replica.items(taken).keys():
                     raise Refused(f"the team has no {min(unknown)} to take.")
-                self._adopt(taken)
+                self._adopt(library, taken)
             plan = self._exchange(choices)
             self._settle(plan)
         finally:
             self._replica.announce()
         library = Library(self._project)  # so that the next recall has nothing to take in
         if adopts_all:
-            self._adopt({*Overlay.on(library.cache).shown, *self._report.outdated})
+            self._adopt(library, {*Overlay.on(library.cache).shown, *self._report.outdated})
+        elif stows:
+            self._report.stowed = stow(self._replica, plan.settled)
+            self._read_tree()
+            choices.mine.clear()
+        if self._report.adopted or self._report.stowed:
             self._settle(plan := self._plan(choices))
             self._replica.announce()
             library = Library(self._project)
@@ -171,15 +179,10 @@ class _Sync:
             self._replica.set_outdated(outdated)
         self._report.outdated = sorted(outdated)
 
-    def _adopt(self, keys: Iterable[str]) -> None:
-        with self._replica.db:
-            for key, item in sorted(self._replica.items(keys).items()):
-                try:
-                    adopt(self._replica, item, self._copies.get(key))
-                except Refused as error:
-                    self._report.warnings.append(str(error))
-                else:
-                    self._report.adopted.append(key)
+    def _adopt(self, library: Library, keys: Iterable[str]) -> None:
+        adopted, warnings = adopt(self._replica, library.cache, keys, self._copies)
+        self._report.adopted += adopted
+        self._report.warnings += warnings
         self._read_tree()
 
     def _summed_up(self, plan: Plan, library: Library) -> Synced:
