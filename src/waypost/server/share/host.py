@@ -31,8 +31,9 @@ class Pushed(Input):
 
 
 class Host:
-    def __init__(self, project: Project, choice: Choice, share: Share, status: Status) -> None:
+    def __init__(self, project: Project, choice: Choice, share: Share, status: Status, items: dict[str, Item]) -> None:
         self._project, self._choice, self._share, self._status = project, choice, share, status
+        self._offered = items
         self._stocked: dict[str, Item] = {}
 
     def routes(self) -> list[Route]:
@@ -64,7 +65,8 @@ class Host:
 
     def _restock(self, visit: Visit) -> None:
         """Each guest gets the files as they are when it joins."""
-        now, before = offered(self._project, self._choice)[0], self._stocked
+        self._offered = offered(self._project, self._choice, self._offered)[0]
+        now, before = self._offered, self._stocked
         self._status.offered = described(list(now))
         gone = [Item(key, before[key].file, [DELETED], None) for key in before.keys() - now.keys()]
         changes = []

@@ -50,7 +50,7 @@ def serve(project: Project, host: str, port: int, choice: Choice, allow_push: bo
         url = _url_of(listener, "https" if settings else "http")
         status = Status(True, url, time.time(), described(list(items)), allow_push)
         app = create_app(database, modules=["health"])
-        app.router.routes += Host(project, choice, share, status).routes()
+        app.router.routes += Host(project, choice, share, status, items).routes()
         server = web_server(app, server_header=False, **settings)
         share.tell(status)
         announce(status, token, warnings)

@@ -14,6 +14,8 @@ from waypost.base.project import Project
 from waypost.base.redact import printable
 from waypost.base.result import Result
 from waypost.base.team_server import Denied, TeamServer
+from waypost.code.sources import read_source
+from waypost.memory import frontmatter
 from waypost.memory.claim import Claim
 from waypost.memory.library import Library
 from waypost.memory.pages import Page, write_page
@@ -61,7 +63,7 @@ def join(project: Project, url: str, token: str, choice: Choice, *, push: bool) 
         raise Refused("this share is read-only. Join without --push, or ask the host for --allow-push.")
     name = one_line(printable(text_at(about, "name")), 80)
     report = Joined(f"{name} at {host.url}")
-    theirs = _fetch(host, choice, report)
+    theirs = _fetch(project, host, choice, report)
     choice.demand_among(list(theirs))
     origin = f"{report.origin}, {stamp(time.time())[:10]}"
     _adopt_memories(project, [each for each in theirs.values() if isinstance(each, Claim)], origin, report)
@@ -80,18 +82,26 @@ def _greet(host: TeamServer) -> dict[str, object]:
         raise
 
 
-def _fetch(host: TeamServer, choice: Choice, report: Joined) -> dict[str, Claim | Page]:
+def _fetch(project: Project, host: TeamServer, choice: Choice, report: Joined) -> dict[str, Claim | Page]:
     items: dict[str, Item] = {}
     for arrival in pull(host):
         items |= {item.key: item for item in arrival.items if choice.takes(item.key)}
         report.warnings += arrival.problems
-    found = {}
+    found: dict[str, Claim | Page] = {}
+    ours = {f"memory/{claim.id}": (claim, file) for claim, file in Library(project).all_stored()}
     for item in (each for each in items.values() if each.content is not None):
-        if isinstance(read := parsed(item), Refused) or (fault := fault_in(item, None)):
+        claim, file = ours.get(item.key, (None, ""))
+        if claim and _sourceless(read_source(project.root, file).text) == _sourceless(item.content or ""):
+            found[item.key] = claim  # as for most in a second join, which then need no parsing
+        elif isinstance(read := parsed(item), Refused) or (fault := fault_in(item, None)):
             report.warnings.append(f"{item.key} was left: {read if isinstance(read, Refused) else fault}")
         else:
             found[item.key] = read
     return found
+
+
+def _sourceless(markdown: str) -> str:
+    return frontmatter.updated(markdown, {"source": ""})
 
 
 def _adopt_memories(project: Project, claims: list[Claim], origin: str, report: Joined) -> None:

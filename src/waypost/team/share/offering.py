@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from waypost.base.budget import counted
 from waypost.base.errors import unknown
@@ -39,8 +39,11 @@ class Choice(Record):
             raise unknown("page", name, names)
 
 
-def offered(project: Project, choice: Choice) -> tuple[dict[str, Item], list[str]]:
-    """By key, and a warning for each that is held back. Only the tree's own: what a team server brought is not."""
+def offered(project: Project, choice: Choice, before: Mapping[str, Item] = {}) -> tuple[dict[str, Item], list[str]]:
+    """By key, and a warning for each that is held back. Only the tree's own: what a team server brought is not.
+
+    What was offered `before` is not searched for secrets again.
+    """
     library = Library(project, synced=False)
     files = {f"memory/{claim.id}": file for claim, file in library.all_stored()}
     files |= {f"page/{page.name}": page.file for page in library.pages()}
@@ -52,7 +55,7 @@ def offered(project: Project, choice: Choice) -> tuple[dict[str, Item], list[str
     doubts, items, warnings = Doubts(project, copies), {}, []
     for copy in copies:
         item = Item(copy.key, copy.file, [digest_of(copy.content)], copy.content)
-        if why := doubts.about(copy) or fault_in(item, None) or "it is a link" * (not copy.content):
+        if why := doubts.about(copy) or fault_in(item, before.get(item.key)) or "it is a link" * (not copy.content):
             warnings.append(f"{copy.path} is held back: {why}")
         else:
             items[copy.key] = item
