@@ -370,3 +370,14 @@ def test_stowing_clears_the_way_for_a_pull_and_loses_nothing(ana, bo):
     for step in (ana.sync, lambda: ana.pull_from(bo) or ana.sync()):
         assert step().sent == []
         assert (ana.knows(), ana.page("rules")) == ({key: "Totals are in cents"}, "Write plainly.")
+
+
+def test_a_proposal_arrives_with_the_ticket_of_its_branch(ana, bo):
+    ana.git("switch", "-c", "fix/ABC-12-totals")
+    key = ana.do("propose", caller=AN_AGENT, text="Totals are in cents").id
+    ana.sync()
+    bo.write(
+        ".waypost/config.toml", bo.read(".waypost/config.toml") + '[tickets]\ntracker = "linear"\nproject = "ABC"\n'
+    )
+    bo.sync()
+    assert bo.waiting()[key].ticket.id == "ABC-12"

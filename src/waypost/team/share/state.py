@@ -33,10 +33,11 @@ class Status(Result):
     guests: list[str] = []
     """The addresses that have joined."""
     proposals: int = 0
+    stopped: bool = False
 
     def render(self) -> str:
         if not self.sharing:
-            return "Nothing is being shared."
+            return "Stopped the share, and its token with it." if self.stopped else "Nothing is being shared."
         way = f"{counted(self.proposals, 'proposal')} received" if self.allow_push else "read-only"
         joined = f"Joined from {', '.join(self.guests)}." if self.guests else "Nobody has joined."
         return f"Sharing {self.offered} at {self.url} ({way}; started {ago(self.started)}). {joined}"
@@ -70,11 +71,11 @@ class Share:
         return Status(**as_object(tail(self._status, MEGABYTE).decode()))
 
     def stop(self) -> Status:
-        if self.status().sharing:
+        if was_sharing := self.status().sharing:
             write_atomically(self._stop, b"")
             if not self._is_free_within(_PATIENCE):
                 raise Refused(f"the share has not stopped in {_PATIENCE} s. Press Ctrl-C where it runs.")
-        return Status()
+        return Status(stopped=was_sharing)
 
     def is_to_stop(self) -> bool:
         return os.path.exists(self._stop)

@@ -68,16 +68,16 @@ def _may_leave(draft: Draft) -> bool:
 
 def item_of(draft: Draft) -> Item:
     subject = {"claim": draft.claim.to_markdown()} if draft.action == "add" else {"about": draft.claim.id}
-    content = json.dumps({"action": draft.action, "note": draft.note, "author": draft.author} | subject)
+    origin = {"author": draft.author, "branch": draft.branch}
+    content = json.dumps({"action": draft.action, "note": draft.note} | origin | subject)
     return Item(_key(draft), "", [digest_of(content)], content)
 
 
 def draft_in(item: Item) -> Draft:
     """Its score is worked out here, and its sender is the one that the server names."""
     fields, key = as_object(item.content), item.key.partition("/")[2]
-    action, note, author, about = (
-        one_line(sanitize(text_at(fields, name), 500), 500) for name in ("action", "note", "author", "about")
-    )
+    names = ("action", "note", "author", "about", "branch")
+    action, note, author, about, branch = (one_line(sanitize(text_at(fields, name), 500), 500) for name in names)
     if action == "add":
         claim = parse_claim(text_at(fields, "claim").encode(errors="replace").decode(), f"proposal/{key}.md")
         claim.id, claim.author = key, author[:40]
@@ -85,7 +85,7 @@ def draft_in(item: Item) -> Draft:
         claim = Claim(about, "convention", "")
     else:
         raise Refused(f"{item.key} asks for something unknown.")
-    return Draft(key, action, claim, note, f"{author[:40]}{_VIA}{item.by}", time.time())
+    return Draft(key, action, claim, note, f"{author[:40]}{_VIA}{item.by}", time.time(), branch=branch)
 
 
 def _key(draft: Draft) -> str:
