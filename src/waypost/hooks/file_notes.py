@@ -41,9 +41,10 @@ def notes_on(project: Project, paths: list[str], markers: Markers, *, is_edit: b
     ]
     for page in applying[:_MOST_PAGES]:
         if markers.claim(f"told page {page.name} {page.text}"):
-            sections.append(Section(f"Waypost page {one_line(page.file, 100)} applies:", [page.text], 300, claim=1))
-    more = [f"- {page.file}" for page in applying[_MOST_PAGES:]]
-    return fit([*sections, Section("More pages apply:", more, 200, "waypost page")], _LIMIT)
+            name = one_line(page.name, 100)  # and not its file, which a synced page does not have
+            sections.append(Section(f"Waypost page {name} applies:", [page.text], 300, f"waypost page {name}", claim=1))
+    more = [f"- {page.name}" for page in applying[_MOST_PAGES:]]
+    return fit([*sections, Section("More pages apply (waypost page NAME):", more, 200, "waypost page")], _LIMIT)
 
 
 def notes_for(project: Project, prompt: str, markers: Markers) -> str:
