@@ -25,7 +25,7 @@ _WHOLE_TREE = (EVERYTHING, ".git")
 
 def votes(project: Project, earlier: dict[str, str]) -> dict[str, str]:
     """Each memory's status by its mark. An `earlier` vote at this commit stands, unless a command has run since."""
-    library = Library(project)
+    library = Library(project, thorough=False)  # the sync has just read every file
     claims = {mark_of(claim): claim for claim, _ in library.select(_CHECKABLE)}
     if not claims:
         return {}
