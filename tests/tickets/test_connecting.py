@@ -139,7 +139,11 @@ def test_a_changed_project_is_read_but_not_written_to(repo, do, tracker):
 
     repo.replace(".waypost/config.toml", "abc,OPS", "EVE,ABC")
     tracker.requests.clear()
-    for operation, arguments in (("create", {"title": "Our plans"}), ("comment", {"id": "12", "text": "Our plans"})):
+    for operation, arguments in {
+        "create": {"title": "Plans"},
+        "comment": {"id": "12", "text": "Hi"},
+        "share": {},
+    }.items():
         with pytest.raises(Refused, match="'eve', but this clone was connected to 'abc'"):
             do(f"ticket {operation}", **arguments)
     assert tracker.requests == []

@@ -52,7 +52,7 @@ class TeamTracker:
         """Only a tracker that this clone is connected to, since the settings alone could name any host."""
         site = site_of(self._project)
         grant = grant_for(self._project, site)
-        if writes and (why := grant.why_not_write(site)):
+        if why := grant.why_not_write(site):  # members could otherwise read a project that a pull had named
             raise Refused(why)
         if token.strip():
             grant = new_grant(self._project, site, user, token)
