@@ -328,6 +328,11 @@ def test_a_tracker_is_connected_and_then_the_teams_is_offered(storefront, sqlite
 
         sqlite_team.log_in(storefront, "admin", "root")
         storefront.run("ticket", "share")
+        visit(page, "/actions")
+        main.get_by_label("Run sync").click()
+        expect(main.locator("[data-region=sync] .panel")).to_be_visible()
+        visit(page, "/memory?q=refund")
+        expect(main.locator(".facts")).to_contain_text("1 of 1 verifies it on ABC-12-vat")
         visit(page, "/actions/tracker")
         main.get_by_role("button", name="Disconnect").click()
         expect(main).to_contain_text("so you need no token")

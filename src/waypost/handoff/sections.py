@@ -94,7 +94,7 @@ def of_knowledge(library: Library, paths: list[str], request: str) -> tuple[list
         _memories("Known about these files:", memories, 420, "waypost recall --path FILE", claim=0),
         _memories("Known about this task:", matching, 70, "waypost recall WORDS", claim=1),
         Section("Scratch notes (unreviewed):", scratch, 70, "waypost scratch", claim=1),
-        Section("Rules (.waypost/pages/rules.md):", rules, 250, "waypost page rules", claim=2),
+        Section("Rules (waypost page rules):", rules, 250, "waypost page rules", claim=2),
         Section("Pages (waypost page NAME):", listed, 150, "waypost page", claim=1),
         Section("Unreadable, so left out:", broken, 170, "waypost doctor"),
     ], ids

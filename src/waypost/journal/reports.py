@@ -13,6 +13,7 @@ from waypost.clients.events import Event
 from waypost.journal.store import Journal
 
 _CHARACTERS_PER_TOKEN = 4
+_BOOKKEEPING = ("transcript", "head", "new")
 _ACTIVITY = "kind NOT IN ('start', 'running', 'shown', 'end')"
 
 
@@ -127,5 +128,5 @@ def _describe(value: object) -> str:
     if isinstance(value, dict) and "status" in value:
         return f"{value['text'] or 'step ' + value['id']} ({value['status'] or 'pending'})"
     if isinstance(value, dict):
-        return "; ".join(f"{key}: {_describe(item)}" for key, item in value.items() if item and key != "transcript")
+        return "; ".join(f"{key}: {_describe(item)}" for key, item in value.items() if item and key not in _BOOKKEEPING)
     return ", ".join(map(_describe, value)) if isinstance(value, list) else str(value)

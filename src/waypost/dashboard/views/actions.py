@@ -16,7 +16,7 @@ _GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
         "mine inbox": (),
         "dream": ("apply",),
     },
-    "Pass it on": {"context": ("check",), "sync": ("adopt",)},
+    "Pass it on": {"context": ("check",), "sync": ("adopt", "stow")},
 }
 """Each operation, with the switches that its form offers."""
 
