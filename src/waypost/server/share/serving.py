@@ -13,12 +13,13 @@ from threading import Thread
 
 import uvicorn
 
+from waypost.base.addresses import is_loopback
 from waypost.base.budget import one_line
 from waypost.base.files import write_atomically
 from waypost.base.git import git
 from waypost.base.listening import listen, web_server
 from waypost.base.project import Project
-from waypost.base.team_server import fingerprint_of, is_loopback
+from waypost.base.team_server import fingerprint_of
 from waypost.memory.library import Library
 from waypost.server.accounts import MEMBER, READER, add_key, ensure_project
 from waypost.server.app import create_app
@@ -49,7 +50,7 @@ def serve(project: Project, host: str, port: int, choice: Choice, allow_push: bo
         url = _url_of(listener, "https" if settings else "http")
         status = Status(True, url, time.time(), described(list(items)), allow_push)
         app = create_app(database, modules=["health"])
-        app.router.routes += Host(project, choice, share, status).routes()
+        app.router.routes += Host(project, choice, share, status, items).routes()
         server = web_server(app, server_header=False, **settings)
         share.tell(status)
         announce(status, token, warnings)
