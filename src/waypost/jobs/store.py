@@ -40,8 +40,7 @@ class Jobs:
             except db.UNWRITABLE:
                 self._db, self._is_a_copy = db.scratch_copy(self._path, MIGRATIONS), True
         except db.DAMAGED:
-            advice = "Move it away; a person's `waypost loop start LOOP --job JOB` then takes a job up from its record."
-            raise Refused(f"{self._path} is damaged. {advice}") from None
+            raise _damaged(project) from None
 
     def __enter__(self) -> Jobs:
         try:
@@ -102,4 +101,12 @@ def path_of(project: Project) -> str:
 
 def job_here(project: Project, *, live: bool = False) -> Job | None:
     """Without making a store where no job has ever run."""
-    return Jobs(project).here(live=live) if os.path.exists(path_of(project)) else None
+    try:
+        return Jobs(project).here(live=live) if os.path.exists(path_of(project)) else None
+    except db.DAMAGED:
+        raise _damaged(project) from None
+
+
+def _damaged(project: Project) -> Refused:
+    advice = "Move it away; a person's `waypost loop start LOOP --job JOB` then takes a job up from its record."
+    return Refused(f"{path_of(project)} is damaged. {advice}")
