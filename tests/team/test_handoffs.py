@@ -298,3 +298,11 @@ def test_done_withdraws_a_handoff_only_once_the_work_has_moved_on(ana, bo):
 
     assert f"Removed handoff {own}" in said and f"handoff drop {key}" in said
     assert [each.id for each in bo.do("handoff list").results] == [key]
+
+
+def test_a_branch_from_before_the_team_server_does_not_share_on_the_remote(ana, sqlite_team):
+    sqlite_team.log_in(ana)
+    ana.write(".waypost/config.toml", "")
+    assert share(ana).place == "the team server"
+    ana.do("logout")
+    assert share(ana).place == "the git remote origin"

@@ -9,13 +9,14 @@ from hashlib import sha256
 from waypost.base import config
 from waypost.base.caller import is_for_the_gateway
 from waypost.base.errors import Refused
-from waypost.base.files import remove, write_atomically
+from waypost.base.files import names_in, remove, write_atomically
 from waypost.base.jsonlines import object_at
 from waypost.base.project import Project, user_state
 from waypost.base.record import Record, plain
 from waypost.base.team_server import TeamServer, checked_project, checked_url
 
 KEY_VARIABLE, URL_VARIABLE = "WAYPOST_TEAM_KEY", "WAYPOST_TEAM_URL"
+_FOLDER = "logins-1"
 
 
 class Login(Record):
@@ -34,11 +35,13 @@ class Login(Record):
 
     @classmethod
     def of(cls, project: Project) -> Login:
-        """For the server that the settings name."""
+        """For the server that the settings name or, on a branch from before they did, that this clone uses."""
         settings = config.load(project)
-        if not settings["team.url"] or not settings["team.project"]:
-            raise Refused("this project has no team server. Run `waypost login URL --project NAME`.")
-        return cls.at(settings["team.url"], settings["team.project"])
+        if settings["team.url"] and settings["team.project"]:
+            return cls.at(settings["team.url"], settings["team.project"])
+        if len(logins := _made_in(project)) != 1:
+            raise Refused("the settings name no team server. Run `waypost login URL --project NAME`.")
+        return logins[0]
 
     def save(self) -> None:
         write_atomically(self._path, json.dumps(plain(self)).encode())
@@ -48,7 +51,11 @@ class Login(Record):
 
     @property
     def _path(self) -> str:
-        return os.path.join(user_state(), "logins-1", sha256(f"{self.url} {self.project}".encode()).hexdigest())
+        return os.path.join(user_state(), _FOLDER, sha256(f"{self.url} {self.project}".encode()).hexdigest())
+
+
+def has_team_server(project: Project) -> bool:
+    return bool(config.load(project)["team.url"] or _made_in(project))
 
 
 def team_server(project: Project) -> TeamServer:
@@ -63,3 +70,9 @@ def team_server(project: Project) -> TeamServer:
     if project.private not in login.clones:
         raise Refused(f"this clone is not logged in to {login.project} at {login.url}. Run `waypost login`.")
     return TeamServer(login.url, login.project, login.token)
+
+
+def _made_in(project: Project) -> list[Login]:
+    folder = os.path.join(user_state(), _FOLDER)
+    kept = (object_at(os.path.join(folder, name), url=str, project=str, clones=list) for name in names_in(folder))
+    return [Login.at(each["url"], each["project"]) for each in kept if project.private in each.get("clones", ())]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from waypost.base import config
 from waypost.base.caller import Caller, is_for_the_gateway
 from waypost.base.errors import Refused
+from waypost.base.logins import has_team_server
 from waypost.base.project import Project
 from waypost.team.handoffs.parcel import Handoff, Label
 from waypost.team.handoffs.remote import GitRemote, remote_of
@@ -37,8 +37,8 @@ class Carrier(Protocol):
 def carrier_for(project: Project, caller: Caller) -> Iterator[Carrier]:
     if is_for_the_gateway():
         raise Refused("a shared handoff needs the network, so a file cannot ask for it. Ask the user.")
-    # Never the remote for want of a login, since more people may be able to read there.
-    if config.load(project)["team.url"]:
+    # Never the remote for want of a login or of this branch's settings, since more people may be able to read there.
+    if has_team_server(project):
         from waypost.team.handoffs.on_server import OnServer
 
         yield OnServer(project)
