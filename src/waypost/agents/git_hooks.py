@@ -8,7 +8,7 @@ import shlex
 
 from waypost.agents.parts import Block
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, remove, write_atomically
+from waypost.base.files import MEGABYTE, as_bytes, as_text, remove, write_atomically
 from waypost.base.git import git
 from waypost.base.project import Project
 
@@ -104,7 +104,7 @@ def _add(path: str, block: Block, dry_run: bool) -> str:
     if after != before and not dry_run:
         if is_foreign:
             os.rename(path, path + _ASIDE)
-        write_atomically(path, os.fsencode(after), mode=0o777)
+        write_atomically(path, as_bytes(after), mode=0o777)
     return "unchanged" if after == before else "updated" if before else "created"
 
 
@@ -120,7 +120,7 @@ def _take_out(path: str, block: Block, dry_run: bool) -> str:
     elif after == _SHEBANG:
         remove(path)
     else:
-        write_atomically(path, os.fsencode(after))
+        write_atomically(path, as_bytes(after))
     return "deleted" if after == _SHEBANG else "updated"
 
 
@@ -129,4 +129,4 @@ def _text(path: str) -> str:
         return ""
     with open(path, "rb") as file:
         content = file.read(MEGABYTE + 1)
-    return "\0" if len(content) > MEGABYTE else os.fsdecode(content)
+    return "\0" if len(content) > MEGABYTE else as_text(content)

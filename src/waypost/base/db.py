@@ -43,6 +43,13 @@ def empty_log(db: apsw.Connection, *, patience: float) -> None:
     db.set_busy_timeout(int(patience * 1000))
 
 
+def let_go(path: str) -> None:
+    """Before a damaged database is moved or deleted, which Windows refuses while a connection has it open."""
+    for connection in apsw.connections() if os.name == "nt" else ():
+        if os.path.normcase(connection.filename) == os.path.normcase(path):
+            connection.close(True)
+
+
 def scratch_copy(path: str, migrations: Sequence[str]) -> apsw.Connection:
     """A database to work on in memory when the real one cannot be written."""
     copy = apsw.Connection(":memory:")

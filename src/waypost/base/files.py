@@ -3,12 +3,28 @@
 from __future__ import annotations
 
 import os
+import sys
+import time
 
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 MEGABYTE = 1 << 20
 _LARGEST_INTEGER = (1 << 63) - 1
+_PAUSES = (0.001, 0.005, 0.02, 0.05, 0.1, 0.3, 0.5, 1) if sys.platform == "win32" else ()
+
+
+def as_text(content: bytes) -> str:
+    """Any bytes, so that `as_bytes` gives them back. On Windows `os.fsdecode` takes only UTF-8."""
+    return content.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def as_bytes(text: str) -> bytes:
+    return text.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def read_text(path: str | int, name: str, limit: int = MEGABYTE) -> str:
@@ -26,7 +42,16 @@ def read_text(path: str | int, name: str, limit: int = MEGABYTE) -> str:
 
 
 def write_in_project(project: Project, path: str, text: str, *, mode: int = 0o666) -> None:
-    write_atomically(project.confine(path), text.encode(errors="replace"), mode=mode)
+    """These files are committed, and one with a device's name would stop every checkout on Windows."""
+    place = project.confine(path)
+    if any(map(is_a_device, path.split("/"))) and not os.path.isfile(place):
+        raise Refused(f"{path} has a name that Windows keeps for a device. Choose another.")
+    write_atomically(place, text.encode(errors="replace"), mode=mode)
+
+
+def is_a_device(name: str) -> bool:
+    stem = name.partition(".")[0].rstrip().lower()
+    return stem in ("con", "prn", "aux", "nul") or (len(stem) == 4 and stem[:3] in ("com", "lpt") and stem[3].isdigit())
 
 
 def append_lines(project: Project, path: str, lines: list[str]) -> None:
@@ -51,7 +76,7 @@ def write_atomically(path: str, content: bytes, *, mode: int = 0o600) -> None:
             file.write(content)
         if os.path.exists(path):
             os.chmod(draft, os.stat(path).st_mode)
-        os.replace(draft, path)
+        _when_free(path, lambda: os.replace(draft, path))
     except OSError:
         remove(draft)
         raise
@@ -60,9 +85,21 @@ def write_atomically(path: str, content: bytes, *, mode: int = 0o600) -> None:
 def remove(path: str) -> None:
     """Delete a file that another process may have deleted first."""
     try:  # noqa: SIM105 - contextlib is too slow to import in a hook
-        os.unlink(path)
+        _when_free(path, lambda: os.unlink(path))
     except (FileNotFoundError, NotADirectoryError):
         pass
+
+
+def _when_free(path: str, change: Callable[[], None]) -> None:
+    """Windows neither replaces nor deletes a file that is read-only, or that a reader or a virus scanner has open."""
+    for pause in _PAUSES:
+        try:
+            return change()
+        except PermissionError:
+            if os.path.isfile(path) and not os.access(path, os.W_OK):
+                os.chmod(path, 0o666)
+            time.sleep(pause)
+    return change()
 
 
 def version_of(status: os.stat_result) -> int:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 import subprocess
+import sys
 from collections.abc import Callable
 
 from waypost.base.errors import Refused
+from waypost.base.files import as_bytes, as_text
+from waypost.base.programs import DETACHED
 from waypost.base.project import FOLDER, Project
 from waypost.base.record import Record
 
@@ -107,18 +110,17 @@ def _start(
     pipe, environment = subprocess.PIPE, variables and os.environ | variables
     # ssh asks its questions at the terminal whatever git is told, unless it has none.
     is_detached = NO_PROMPTS.items() <= (variables or {}).items()
+    options = DETACHED if is_detached else {}
     try:
-        process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment or None, start_new_session=is_detached
-        )
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment or None, **options)
     except FileNotFoundError:
         raise Refused("git is not on PATH. Install it, then try again.") from None
 
     def output() -> str:
         try:
-            answer, complaint = map(os.fsdecode, process.communicate(os.fsencode(stdin), timeout=_TIMEOUT))
+            answer, complaint = map(as_text, process.communicate(as_bytes(stdin), timeout=_TIMEOUT))
         except subprocess.TimeoutExpired:
-            if is_detached and os.name != "nt":
+            if sys.platform != "win32" and is_detached:
                 os.killpg(process.pid, 9)
             process.kill()
             raise Refused(f"git {name} took over {_TIMEOUT} s. Check that it works here.") from None

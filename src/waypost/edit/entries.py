@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, write_atomically
+from waypost.base.files import MEGABYTE, remove, write_atomically
 from waypost.base.project import Project
 
 LARGEST_STEP = 256 * MEGABYTE
@@ -57,7 +57,7 @@ def write_entries(project: Project, before: Mapping[str, Entry], after: Mapping[
         if old == ABSENT or (old.kind == after[path].kind != stat.S_IFLNK):
             continue
         if old.kind != stat.S_IFDIR:
-            os.unlink(full)
+            remove(full)
         elif not os.listdir(full):
             os.rmdir(full)
     for path, entry in sorted(after.items()):

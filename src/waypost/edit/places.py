@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Collection, Iterable
 
 from waypost.base.errors import Refused
+from waypost.base.files import is_a_device
 from waypost.base.project import Project
 from waypost.code.paths import locate
 from waypost.code.sources import is_secret
 from waypost.code.visible import visible_files
+
+# Windows takes these for a pattern, for a file's stream, or for the name without its last dots and spaces.
+_NOT_ON_WINDOWS = re.compile(r'.*[. ]|.*[<>:"|?*\x00-\x1f].*')
 
 
 def existing(project: Project, cwd: str, path: str) -> str:
@@ -50,6 +55,8 @@ def check_confined(project: Project, paths: Collection[str]) -> None:
             raise Refused(f"{path} is git's own, and is never edited. Use git for it.")
         if not {"", ".", ".."}.isdisjoint(parts):
             raise Refused(f"{path} is not a path inside the project. Name a file or a folder in it.")
+        if os.name == "nt" and any(is_a_device(part) or _NOT_ON_WINDOWS.fullmatch(part) for part in parts):
+            raise Refused(f"{path} is not a name that a file can have on Windows. Choose another.")
     for folder in sorted(parents_of(paths)):
         if project.relative(folder) != folder:
             raise Refused(f"{folder} is a link, and edits do not write through one. Make it a folder again.")

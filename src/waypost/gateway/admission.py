@@ -62,6 +62,10 @@ def _take(source: str, target: str) -> bool:
         os.rename(source, target)
     except FileNotFoundError:
         return False
+    except (PermissionError, FileExistsError):
+        if os.name != "nt":
+            raise
+        return False  # its writer still has it open, or another process was first
     return True
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from waypost.base.errors import Refused
+from waypost.base.files import as_bytes
 from waypost.base.git import git, head
 from waypost.base.project import Project
 from waypost.base.record import Record
@@ -63,7 +64,7 @@ def blobs(project: Project, names: list[str]) -> dict[str, str]:
     )
     small = [name for name, size in zip(wanted, sizes, strict=False) if size.isdecimal() and int(size) <= LARGEST_FILE]
     packed = (
-        os.fsencode(git(project, "cat-file", "--batch=%(objectsize)", stdin="\n".join([*small, ""]))) if small else b""
+        as_bytes(git(project, "cat-file", "--batch=%(objectsize)", stdin="\n".join([*small, ""]))) if small else b""
     )
     texts, at = {}, 0
     for name in small:

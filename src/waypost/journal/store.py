@@ -133,6 +133,7 @@ def set_aside(project: Project, error: Exception) -> None:
     path = path_of(project)
     aside = f"{path}.damaged-{int(time.time())}"
     log_fault(project, f"the journal, now kept as {os.path.basename(aside)}", error)
+    db.let_go(path)
     for suffix in ("-shm", "-wal", ""):
         if os.path.exists(path + suffix):
             os.replace(path + suffix, aside + suffix)

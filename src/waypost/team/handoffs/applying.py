@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import stat
 from collections.abc import Collection
 
 from waypost.base import git
 from waypost.base.errors import Refused
+from waypost.base.files import as_text
 from waypost.base.project import Project
 from waypost.edit.entries import ABSENT, FOLDER, Entry, read_entries
 from waypost.edit.outcome import Edited, some_of
@@ -100,7 +100,7 @@ def _applies(bench: Workbench, files: list[FilePatch], has_commits: bool) -> boo
     layers = [b"".join(file.committed for file in files) * (not has_commits), b"".join(f.uncommitted for f in files)]
     try:
         for layer in filter(None, layers):
-            bench.git("apply", "--cached", "--3way", "--whitespace=nowarn", stdin=os.fsdecode(layer))
+            bench.git("apply", "--cached", "--3way", "--whitespace=nowarn", stdin=as_text(layer))
     except Refused:
         return False
     return True

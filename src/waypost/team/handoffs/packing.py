@@ -8,7 +8,7 @@ import stat
 
 from waypost.base import git
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE
+from waypost.base.files import MEGABYTE, as_bytes
 from waypost.base.project import FOLDER, Project
 from waypost.base.record import Record
 from waypost.base.redact import environment_secrets
@@ -52,7 +52,7 @@ def pack(project: Project, task: str) -> tuple[Patch, dict[str, str]]:
             if why := _why_withheld(bench, path, diffs):
                 left_out[path] = why
             elif path in seen or any(each.text for each in diffs):
-                first, second = (os.fsencode(each.text) for each in diffs)
+                first, second = (as_bytes(each.text) for each in diffs)
                 result, earlier = staged.get(path, ("", ""))[1], seen.get(path, [])
                 files.append(FilePatch(path=path, committed=first, uncommitted=second, result=result, earlier=earlier))
     return _within_limit(Patch(base=base, files=files)), left_out
