@@ -5,6 +5,11 @@ import sys
 
 
 def main() -> int:
+    if sys.platform == "win32":
+        # Windows would run a `git.exe` in the working folder, which is someone's repository, before the one on PATH.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+        for stream in filter(None, (sys.stdout, sys.stderr)):  # a pipe would get the local code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     arguments = sys.argv[1:]
     if arguments[:1] == ["-C"] and arguments[1:]:  # as in git, and for clients that start a server anywhere
         try:

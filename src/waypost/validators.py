@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from waypost.base.files import read_text
+from waypost.base.programs import startable
 from waypost.jobs.documents import Spec, Task, spec_in, tasks_in
 from waypost.jobs.job import Check
 
@@ -45,4 +46,6 @@ class Context:
 
     def run(self, *command: str) -> subprocess.CompletedProcess[str]:
         """Run a program at the root, with no shell, and keep its output."""
-        return subprocess.run(command, cwd=self.root, capture_output=True, encoding="utf-8", errors="replace")
+        return subprocess.run(
+            startable(command), cwd=self.root, capture_output=True, encoding="utf-8", errors="replace"
+        )

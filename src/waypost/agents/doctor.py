@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import subprocess
 import time
 
@@ -19,6 +18,7 @@ from waypost.base.budget import counted
 from waypost.base.clock import DAY, ago
 from waypost.base.errors import Refused
 from waypost.base.faults import faults_since, log_path
+from waypost.base.programs import on_path
 from waypost.base.project import Project
 from waypost.base.result import Listing, Result
 from waypost.clients.events import title_of
@@ -96,14 +96,14 @@ def _files(project: Project, name: str, parts: list[Part]) -> list[Check]:
 
 def _probe(project: Project, name: str, launch: list[str]) -> Check:
     """Run the hook as the client would. Never a command from the project's files, which could be anyone's."""
-    program = shutil.which(launch[0])
+    program = on_path(launch[0])
     if not program:
         return Check(title_of(name), "problem", f"`{launch[0]}` is not on PATH, so its hooks do nothing. Install it.")
     if launch[0] != "waypost":
         return Check(title_of(name), "note", "its hooks start through uvx, which this check does not run")
     command = [program, "hook", name, next(iter(HOOKS[name]))]
     payload, environment = json.dumps({"cwd": project.root}), os.environ | {"WAYPOST_PROBE": "1"}
-    reply = subprocess.run(command, input=payload, env=environment, capture_output=True, text=True, timeout=20)
+    reply = subprocess.run(command, input=payload, env=environment, capture_output=True, encoding="utf-8", timeout=20)
     if "Waypost is listening" in reply.stdout:
         return Check(title_of(name), "ok", "the hook command answers")
     return Check(title_of(name), "problem", f"{program} does not answer as a hook. Reinstall Waypost.")

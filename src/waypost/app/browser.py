@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from tempfile import TemporaryDirectory
@@ -13,6 +12,7 @@ from waypost.app.fence import Fence
 from waypost.base.budget import one_line
 from waypost.base.errors import Refused
 from waypost.base.files import write_atomically
+from waypost.base.programs import on_path
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext
@@ -36,14 +36,14 @@ _NO_PRELOADING = b'{"net": {"network_prediction_options": 2}}'
 
 def installed_browser() -> str:
     if chosen := os.environ.get(_CHOSEN):
-        if found := shutil.which(chosen):
+        if found := on_path(chosen):
             return found
         raise Refused(f"{_CHOSEN} names {chosen}, which is not a program. Correct it, or unset it.")
     folders = ("/Applications", os.path.expanduser("~/Applications"))
     macos = [f"{folder}/{name}.app/Contents/MacOS/{name}" for folder in folders for name in _ON_MACOS]
     roots = filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")))
     windows = [os.path.join(root, path) for root in roots for path in _ON_WINDOWS]
-    if found := next(filter(None, map(shutil.which, (*_ON_THE_PATH, *macos, *windows))), None):
+    if found := next(filter(None, map(on_path, (*_ON_THE_PATH, *macos, *windows))), None):
         return found
     raise Refused(f"no Chrome, Edge, Brave or Chromium was found. Install one, or name its program in {_CHOSEN}.")
 

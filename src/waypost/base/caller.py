@@ -49,9 +49,16 @@ def marked_agent() -> Caller | None:
 def command_line_caller() -> Caller:
     if agent := marked_agent():
         return agent
-    at_terminal = any(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
-    is_person = at_terminal or _speaks_for_a_person()
-    return Caller(is_person, "person" if is_person else "script", presence="terminal" * os.isatty(0))
+    is_person = is_terminal(0) or is_terminal(2) or _speaks_for_a_person()
+    return Caller(is_person, "person" if is_person else "script", presence="terminal" * is_terminal(0))
+
+
+def is_terminal(descriptor: int) -> bool:
+    if sys.platform == "win32" and os.isatty(descriptor):  # which Windows says of NUL too
+        from waypost.base.windows import is_console
+
+        return is_console(descriptor)
+    return os.isatty(descriptor)
 
 
 def editor_caller() -> Caller:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +10,7 @@ from collections.abc import Callable
 from statistics import median
 
 from waypost.base.errors import Refused
+from waypost.base.programs import on_path
 from waypost.base.project import Project
 from waypost.base.result import Result
 from waypost.code.definitions import VALUES
@@ -70,7 +70,7 @@ def compare(
 
 
 def _plain_search(project: Project, term: str) -> tuple[str, list[str]]:
-    if shutil.which("rg"):
+    if on_path("rg"):
         return "ripgrep", ["rg", "--no-config", "--line-number", "--fixed-strings", "--", term, "."]
     scope = "--untracked" if project.git_dir else "--no-index"
     return "git grep", ["git", "grep", scope, "-I", "--line-number", "--fixed-strings", "-e", term]

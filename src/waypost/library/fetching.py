@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -13,6 +12,7 @@ from waypost.base import scopes
 from waypost.base.budget import one_line
 from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE, names_in, tail
+from waypost.base.programs import on_path, startable
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
 from waypost.library.contents import Contents, in_archive, in_distribution
@@ -34,7 +34,7 @@ def fetch(project: Project, source: Source, folder: str, *, is_for_a_person: boo
                 [*command, "--loglevel=error", source.requirement],
                 _with_npmrc(project, folder, is_for_a_person) or scratch,
             )
-        elif (pip := _pip()) and not (prefers_uv and shutil.which("uv")):
+        elif (pip := _pip()) and not (prefers_uv and on_path("uv")):
             options = ["--ignore-requires-python", "--no-input", "--disable-pip-version-check", "--dest", scratch]
             _run([*pip, "download", *_NO_BUILD, *options, source.requirement], scratch)
         else:
@@ -59,19 +59,21 @@ def _with_npmrc(project: Project, folder: str, is_for_a_person: bool) -> str:
 
 
 def _pip() -> list[str]:
-    on_path = shutil.which("pip3") or shutil.which("pip")
-    return [sys.executable, "-P", "-m", "pip"] if find_spec("pip") else [on_path] if on_path else []
+    pip = on_path("pip3") or on_path("pip")
+    return [sys.executable, "-P", "-m", "pip"] if find_spec("pip") else [pip] if pip else []
 
 
 def _found(program: str, called: str = "") -> str:
-    if not (path := shutil.which(program)):
+    if not (path := on_path(program)):
         raise Refused(f"it is not installed here, and {called or program} is not on PATH to fetch it.")
     return path
 
 
 def _run(command: list[str], folder: str) -> None:
     try:
-        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
+        done = subprocess.run(
+            startable(command), cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
+        )
     except subprocess.TimeoutExpired:
         raise Refused(f"fetching it took over {_SECONDS} s.") from None
     if done.returncode:

@@ -142,8 +142,9 @@ def _target(project: Project, words: list[str]) -> dict[str, Any]:
         return {"command": words}
     if re.match(r"\w+://", words[0]):
         return {"url": words[0]}
+    line = words[0].replace("\\", "\\\\") if os.sep == "\\" else words[0]
     try:  # the whole command in one pair of quotes
-        return {"command": words if os.path.exists(os.path.join(project.root, words[0])) else shlex.split(words[0])}
+        return {"command": words if os.path.exists(os.path.join(project.root, words[0])) else shlex.split(line)}
     except ValueError:
         raise Refused("the command has an unclosed quote. Give its words after --.") from None
 

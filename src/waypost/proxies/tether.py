@@ -12,6 +12,8 @@ import sys
 import time
 from threading import Thread
 
+assert sys.platform != "win32"
+
 _TO_TIDY_UP = 1
 
 

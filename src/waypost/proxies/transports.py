@@ -81,7 +81,7 @@ async def _over_stdio(project: Project, entry: Entry, values: dict[str, str], si
     server = StdioServerParameters(command=program, args=words, env=values | {CHAINED: "1"}, cwd=project.root)
     reading, writing = os.pipe()
     signs.follow(reading)
-    with open(writing, "w") as errors:
+    with open(writing, "w", encoding="utf-8") as errors:
         async with stdio_client(server, errors) as streams:
             errors.close()  # now the pipe ends when the server does
             yield streams

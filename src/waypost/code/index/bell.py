@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from io import FileIO
 
@@ -14,9 +15,11 @@ _TICKET = 16
 
 def ring(folder: str) -> bool:
     """True once a watcher has taken in every change made before this call."""
+    if sys.platform == "win32":  # it has no such pipes
+        return False
     try:
         pipe = os.open(f"{folder}.bell", os.O_WRONLY | os.O_NONBLOCK)  # this fails when nobody listens
-    except (OSError, AttributeError):  # Windows has no such pipes
+    except OSError:
         return False
     ticket = os.urandom(_TICKET // 2).hex()
     waiting = os.path.join(folder, f"waiting-{ticket}")
@@ -42,12 +45,14 @@ class Bell:
     def __init__(self, folder: str | None) -> None:
         self._folder = folder or ""
         self._pipe: FileIO | None = None
+        if sys.platform == "win32":
+            return
         try:
             if folder and not os.path.exists(f"{folder}.bell"):
                 os.mkfifo(f"{folder}.bell", 0o600)
             if folder:  # opened for writing too, the pipe never reads as ended
                 self._pipe = FileIO(os.open(f"{folder}.bell", os.O_RDWR | os.O_NONBLOCK))
-        except (OSError, AttributeError):
+        except OSError:
             pass  # callers then look at every file themselves
 
     def listen(self, seconds: float) -> list[str]:
