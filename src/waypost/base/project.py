@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from waypost.base.errors import Refused
 
@@ -10,6 +11,7 @@ FOLDER = ".waypost"
 REQUESTS, ANSWERS = f"{FOLDER}/in", f"{FOLDER}/out"
 SWARM = "swarm"
 """In the private folder, with a file for each member."""
+_IS_MACOS = sys.platform == "darwin"
 
 
 class Project:
@@ -29,7 +31,7 @@ class Project:
 
     @classmethod
     def find(cls, start: str) -> Project | None:
-        folder, outside_git = os.path.realpath(start), None
+        folder, outside_git = _real(start), None
         while True:
             if os.path.exists(os.path.join(folder, ".git")):
                 return cls(folder)
@@ -68,8 +70,8 @@ class Project:
         folder = self.confine(f"{FOLDER}/{area}/{name}")
         if not os.path.isdir(folder):
             os.makedirs(folder, mode=0o700, exist_ok=True)
-            with open(os.path.join(folder, ".gitignore"), "w") as ignore:
-                ignore.write("*\n")
+            with open(os.path.join(folder, ".gitignore"), "wb") as ignore:
+                ignore.write(b"*\n")
         return folder
 
     def open_for_requests(self) -> None:
@@ -98,11 +100,11 @@ class Project:
 
     def relative(self, path: str, start: str = "") -> str | None:
         """The path from the root, with `/`, or None if it leads outside."""
-        real = os.path.realpath(os.path.join(start or self.root, path))
+        real = _real(os.path.join(start or self.root, path), self.root)
         if real == self.root:
             return "."
         inside = os.path.join(self.root, "")
-        return real.removeprefix(inside).replace(os.sep, "/") if real.startswith(inside) else None
+        return as_git_spells(real.removeprefix(inside)) if real.startswith(inside) else None
 
     def confine(self, path: str) -> str:
         """The real location of a path, which must stay inside the project, symlinks included."""
@@ -116,6 +118,36 @@ def user_state() -> str:
     from platformdirs import user_state_dir
 
     return user_state_dir("waypost", appauthor=False)
+
+
+def as_git_spells(path: str) -> str:
+    """A path from the root. On macOS git composes accents, however the disk has them."""
+    if _IS_MACOS and not path.isascii():
+        from unicodedata import normalize
+
+        return normalize("NFC", path)
+    return path.replace(os.sep, "/")
+
+
+def _real(path: str, known: str = "") -> str:
+    """Without links, and as the disk spells it. On macOS `realpath` leaves `SRC` as typed, and no scope would match."""
+    real = os.path.realpath(path)
+    if not _IS_MACOS:
+        return real
+    spelt = known if f"{real}/".startswith(f"{known}/") else ""
+    for name in filter(None, real.removeprefix(spelt).split("/")):
+        spelt += f"/{_as_listed(spelt or '/', name)}"
+    return spelt or "/"
+
+
+def _as_listed(folder: str, name: str) -> str:
+    try:
+        names = os.listdir(folder) if os.path.lexists(f"{folder}/{name}") else [name]
+    except OSError:
+        return name
+    if name in names:
+        return name
+    return next((each for each in names if as_git_spells(each).lower() == as_git_spells(name).lower()), name)
 
 
 def _git_dir(root: str) -> str | None:

@@ -94,6 +94,12 @@ def command_of(given: dict[str, Any]) -> str:
     return command if isinstance(command, str) else ""
 
 
+def program_name(word: str) -> str:
+    """Without its folder. Windows and macOS start `Git` as `git`, and Windows `git.exe` too."""
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
+
+
 def _command_finished(command: str, result: object, call: str, failed: bool) -> Event:
     output = text_of(result)
     status = first(result, "exit_code", "exitCode") if isinstance(result, dict) else None

@@ -7,6 +7,7 @@ import os
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.clients.intents import Write
+from waypost.clients.tools import program_name
 from waypost.guard import plan_first, protected
 from waypost.guard.change import Change
 from waypost.guard.rules import ASK_FIRST, Rule, is_allowed, rules_of
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 _OWN_CUES = (
     "waypost",
-    "WAYPOST_CALLER",
     ".git/",
     ".claude",
     ".codex",
@@ -137,16 +137,19 @@ def _applied(write: Write, before: str | None) -> tuple[str | None, str]:
 
 
 def _is_worth_parsing(command: str, cwd: str, rules: list[Rule], needs_plan: bool) -> bool:
-    bare = command.replace('"', "").replace("'", "").replace("\\", "")
-    words = {word.rpartition("/")[2] for word in bare.translate(_SEPARATORS).split()}
+    unquoted = command.replace('"', "").replace("'", "").lower()
+    # A backslash may be an escape, or a separator of Windows.
+    bare = unquoted.replace("\\", "") + (" " + unquoted.replace("\\", "/") if "\\" in unquoted else "")
+    words = set(map(program_name, bare.translate(_SEPARATORS).split()))
+    cwd = cwd.replace(os.sep, "/")
     redirects = ">" in bare.replace("2>&1", "").replace(">/dev/null", "").replace("> /dev/null", "")
     may_write = redirects or not _WRITERS.isdisjoint(words)
     is_near_ours = any(cue in bare for cue in _OWN_CUES) or "/.waypost" in cwd or "/.git/" in cwd
-    if is_near_ours and (may_write or "waypost" in words or "WAYPOST_CALLER" in bare):
+    if is_near_ours and (may_write or "waypost" in words or "waypost_caller" in bare):
         return True
-    if "git" in words and ("commit" in words or "hookspath" in bare.lower()):
+    if "git" in words and ("commit" in words or "hookspath" in bare):
         return True
-    cues = (word.rpartition("/")[2] for rule in rules if rule.watch == "shell" for word in rule.value.split()[:1])
+    cues = (program_name(word) for rule in rules if rule.watch == "shell" for word in rule.value.split()[:1])
     has_file_rules = needs_plan or any(rule.watch != "shell" for rule in rules)
     return any(cue in bare or "*" in cue for cue in cues) or (may_write and has_file_rules)
 

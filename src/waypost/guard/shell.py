@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import shlex
+import sys
 from itertools import pairwise
 
 from waypost.base.record import Record
 from waypost.base.syntax import parse
+from waypost.clients.tools import program_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,7 +93,7 @@ def _command(node: SgNode, cwd: str) -> Command:
         return command
     words = [_unquoted(each.text()) for each in node.children() if not each.kind().endswith("_redirect")]
     inner = _unwrapped(words)
-    command = Command([os.path.basename(each) for each in inner[:1]] + inner[1:], words[: len(words) - len(inner)], cwd)
+    command = Command([program_name(each) for each in inner[:1]] + inner[1:], words[: len(words) - len(inner)], cwd)
     command.is_piped = _follows_a_pipe(node)
     _redirect(command, _holder_of_redirections(node))
     return command
@@ -143,7 +145,7 @@ def _redirections(node: SgNode) -> Iterator[SgNode]:
 def _unwrapped(words: list[str]) -> list[str]:
     at = 0
     while at < len(words):
-        names = (" ".join([os.path.basename(words[at]), *words[at + 1 : at + size]]) for size in (2, 1))
+        names = (" ".join([program_name(words[at]), *words[at + 1 : at + size]]) for size in (2, 1))
         if wrapper := next((name for name in names if name in _WRAPPERS), ""):
             at += len(wrapper.split())
             while at < len(words) and (words[at].startswith("-") or words[at][:1].isdigit()):
@@ -173,6 +175,8 @@ def _unquoted(word: str) -> str:
 
 
 def absolute(cwd: str, path: str) -> str:
+    if sys.platform == "win32" and path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
+        path = f"{path[1]}:/{path[3:]}"  # Git Bash writes C:\ as /c/
     return os.path.normpath(
         os.path.join(cwd, os.path.expandvars(os.path.expanduser(path.replace("$PWD", cwd).replace("\0", ""))))
     )

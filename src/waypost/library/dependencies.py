@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import posixpath
 
 from waypost.base import scopes
 from waypost.base.files import MEGABYTE, tail, version_at, write_atomically
@@ -37,7 +38,7 @@ def dependencies_named(project: Project, names: set[str], here: str) -> tuple[li
     """Also the files that could not be read. `here` is the caller's folder, from the root."""
     note = os.path.join(project.cache, "dependencies-1.json") if project.is_set_up() else ""
     kept = as_object(tail(note, 64 * MEGABYTE).decode(errors="replace"))
-    near = [os.path.join(folder, name) for folder in {"", here, *scopes.enclosing(here)} - {"."} for name in _STATING]
+    near = [posixpath.join(folder, name) for folder in {"", here, *scopes.enclosing(here)} - {"."} for name in _STATING]
     versions = kept.get("versions", {})
     rows = [row for row in kept.get("rows", ()) if row[1] in names or row[3] in names]
     if rows and all(

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _INFO = ".dist-info"
+_PYTHON = "python.exe" if os.name == "nt" else "python3"
 
 
 class Copy(Record):
@@ -67,7 +68,9 @@ def _sites(project: Project, folder: str) -> Iterator[str]:
     """Of one environment: the project's own, or else the one that is active."""
     own = (os.path.join(above, name) for above in _upwards(project, folder) for name in (".venv", "venv", "env"))
     active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
-    on_path = (os.path.dirname(each) for each in os.get_exec_path() if os.path.exists(os.path.join(each, "python3")))
+    with_python = (each for each in os.get_exec_path() if os.path.exists(os.path.join(each, _PYTHON)))
+    # Windows has an installation's Python at its top, and only a virtual environment's in a folder.
+    on_path = (each if os.path.isdir(os.path.join(each, "Lib")) else os.path.dirname(each) for each in with_python)
     for prefix in (*own, *active, *[*on_path][:1]):
         inner = ("Lib", *(os.path.join("lib", each) for each in names_in(os.path.join(prefix, "lib")) if "py" in each))
         if sites := [site for each in inner if os.path.isdir(site := os.path.join(prefix, each, "site-packages"))]:

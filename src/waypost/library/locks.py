@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -81,7 +82,7 @@ def _lock_of(project: Project, manifest: str) -> str:
     there = [each for each in _locks_for(manifest) if os.path.isfile(os.path.join(project.root, each))]
     folder = os.path.dirname("".join(there[:1]))
     manager = _stated(project, os.path.join(folder, "package.json"), "packageManager").partition("@")[0]
-    named = (each for each in there if manager and each.startswith(os.path.join(folder, manager)))
+    named = (each for each in there if manager and each.startswith(posixpath.join(folder, manager)))
     return next(named, "".join(there[:1]))
 
 

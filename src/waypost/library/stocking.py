@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import shutil
 import time
 from collections import Counter
@@ -48,7 +49,7 @@ def _read(project: Project, need: Need, is_for_a_person: bool) -> tuple[contents
         paths = (
             None
             if shown is None or (not shown and is_for_a_person)
-            else (os.path.relpath(each, inside) for each in shown)
+            else (posixpath.relpath(each, inside) for each in shown)
         )
         return contents.in_folder(source.place, paths), FOLDER
     if folder := need.copy.folder if need.copy else source.place * (source.kind != URL):

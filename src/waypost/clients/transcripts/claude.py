@@ -24,8 +24,8 @@ def find(root: str, since: float) -> Iterator[Transcript]:
     projects = homes.inside("claude", "projects")
     folders = names_in(projects)
     # The folder's name loses punctuation, so it only narrows the search; the records say where the session ran.
-    prefix = re.sub("[^A-Za-z0-9]", "-", root)[:200] if folders else ""
-    for folder in (name for name in folders if name.replace("_", "-").replace(".", "-").startswith(prefix)):
+    prefix = re.sub("[^A-Za-z0-9]", "-", root)[:200].lower() if folders else ""
+    for folder in (name for name in folders if name.lower().replace("_", "-").replace(".", "-").startswith(prefix)):
         for name in names_in(os.path.join(projects, folder)):
             path = os.path.join(projects, folder, name)
             if name.endswith(".jsonl") and (changed := modified(path)) > since:

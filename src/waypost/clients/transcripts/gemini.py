@@ -22,7 +22,7 @@ def find(root: str, since: float) -> Iterator[Transcript]:
     registry = as_object(tail(homes.inside("gemini", "projects.json"), 8 * MEGABYTE).decode(errors="replace"))
     for cwd, project in as_object(registry.get("projects")).items():
         chats = homes.inside("gemini", "tmp", str(project), "chats")
-        for name in names_in(chats) if cwd.startswith(root) else ():
+        for name in names_in(chats) if os.path.normcase(cwd).startswith(os.path.normcase(root)) else ():
             path = os.path.join(chats, name)
             if name.endswith(".jsonl") and (changed := modified(path)) > since:
                 header = next(records(path, ending=False), {})

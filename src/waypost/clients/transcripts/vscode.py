@@ -31,6 +31,7 @@ def find(root: str, since: float) -> Iterator[Transcript]:
             address = text_at(
                 as_object(tail(os.path.join(workspace, "workspace.json"), MEGABYTE).decode(errors="replace")), "folder"
             )
+            address = address.replace("%3A", ":")  # or Python does not see a drive letter
             folder = url2pathname(urlsplit(address).path) if address.startswith("file:") else ""
             for name in names_in(os.path.join(workspace, "chatSessions")) if folder else ():
                 path = os.path.join(workspace, "chatSessions", name)

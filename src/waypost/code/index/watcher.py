@@ -7,6 +7,8 @@ import sys
 import time
 from contextlib import suppress
 
+from waypost.base.project import as_git_spells
+
 _PATIENCE = 0.1
 _TOO_MANY_TO_TRUST = 100
 
@@ -91,7 +93,7 @@ class Portable(Watcher):
             if time.monotonic() > deadline:
                 return None
             heard |= self._next_batch()
-        paths = {path.removeprefix(self._root).replace(os.sep, "/") for path in heard}
+        paths = {as_git_spells(path.removeprefix(self._root)) for path in heard}
         paths = {path for path in paths if not path.startswith(".waypost/cache/")}
         # Notifications can be dropped in a flood, and watchfiles does not say when.
         return None if len(paths) > _TOO_MANY_TO_TRUST else paths
