@@ -86,7 +86,7 @@ class Tree:
 
 def memory_of(process):
     try:
-        own = re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process}/status").read_text())
+        own = re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process}/status").read_text(encoding="utf-8"))
         children = [
             each for file in Path(f"/proc/{process}/task").glob("*/children") for each in file.read_text().split()
         ]

@@ -72,7 +72,7 @@ def table(tree, number):
 
 def work(tree):
     path = tree.chance.choice(tree.sources)
-    with open(tree.root / path, "a") as file:
+    with open(tree.root / path, "a", encoding="utf-8") as file:
         file.write("\n")
     payload = {"session_id": "now", "tool_name": "Edit", "tool_input": {"file_path": path}}
     hook = [WAYPOST, "hook", "claude", "PostToolUse"]

@@ -33,14 +33,14 @@ def anchorable(path, text):
 
 
 def remember_all(tree, claims):
-    Path(tree.env["HOME"], "claims").write_text("\n".join(map(json.dumps, claims)))
+    Path(tree.env["HOME"], "claims").write_text("\n".join(map(json.dumps, claims)), encoding="utf-8")
     return tree.time(WAYPOST, "remember", "--from", f"{tree.env['HOME']}/claims")
 
 
 def time_verify(tree, claims):
     def after_edits():
         for path in tree.chance.sample(sorted({claim["paths"][0] for claim in claims}), 20):
-            with open(tree.root / path, "a") as file:
+            with open(tree.root / path, "a", encoding="utf-8") as file:
                 file.write("\n")
         return tree.time(WAYPOST, "verify")
 

@@ -24,7 +24,9 @@ class Checkout:
         self.env = {key: value for key, value in os.environ.items() if INHERITED.match(key)}
         self.env.setdefault("HF_HOME", str(CACHE.with_name("huggingface")))
         self.env |= {"HOME": str(scratch), "WAYPOST_CALLER": "person"}
-        Path(scratch, ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n")
+        Path(scratch, ".gitconfig").write_text(
+            "[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n", encoding="utf-8"
+        )
         self.git("init")
         self.waypost("init", "--bare")
 

@@ -29,7 +29,7 @@ RICH = {
 
 
 def note(pid):
-    with open(sys.argv[1], "a") as log:
+    with open(sys.argv[1], "a", encoding="utf-8") as log:
         print(pid, file=log)
 
 

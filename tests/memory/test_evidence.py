@@ -17,7 +17,7 @@ def by_hand(repo, name, fields):
 
 def is_running(pid_file):
     try:
-        return ") Z" not in open(f"/proc/{pid_file.read_text().strip()}/stat").read()
+        return ") Z" not in open(f"/proc/{pid_file.read_text().strip()}/stat", encoding="utf-8").read()
     except OSError:
         return False
 

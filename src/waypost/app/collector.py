@@ -33,7 +33,7 @@ def app_to_collect_from(project: Project) -> URL:
 
 
 def collector_routes(project: Project, on_error: Callable[[BrowserError], None] | None = None) -> list[Route]:
-    text = files(__package__).joinpath("collector.js").read_text()
+    text = files(__package__).joinpath("collector.js").read_text("utf-8")
     taken_at: deque[float] = deque(maxlen=_MOST_IN_A_MINUTE)
 
     async def script(request: Request) -> Response:

@@ -43,7 +43,12 @@ def from_script(context: Context, script: str, wanted: list[str], goal: str, sec
     }
     contract = json.dumps({"skill_outputs": {}, "goal_state": goal, "loop_context": loop_context})
     done = subprocess.run(
-        [sys.executable, script], input=contract, cwd=context.root, capture_output=True, text=True, errors="replace"
+        [sys.executable, "-Xutf8", script],
+        input=contract,
+        cwd=context.root,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
     )
     try:
         result = json.loads(done.stdout)

@@ -69,7 +69,7 @@ def synonyms(term: str) -> list[str]:
 @cache
 def _synonyms() -> dict[str, dict[str, None]]:
     table: dict[str, dict[str, None]] = {}
-    with open(os.path.join(os.path.dirname(__file__), "synonyms.txt")) as file:
+    with open(os.path.join(os.path.dirname(__file__), "synonyms.txt"), encoding="utf-8") as file:
         for group in map(unsplit_stems, file):
             for term in group:
                 table.setdefault(term, {}).update((other, None) for other in group if other != term)
