@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 from hypothesis import settings
 
-from tests.scratch import CACHES, Repo, Server, add_waypost
+from tests.scratch import CACHES, Repo, Server, add_waypost, home_variables
 
 pytest_plugins = ["tests.team_rig"]
 
@@ -23,7 +23,8 @@ def scratch_environment(tmp_path, monkeypatch):
     """No test sees the real home, or the markers of an agent that happens to run the tests."""
     for name in set(os.environ) - {"PATH", "CI", "PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path / "home dir"))
+    for name, value in home_variables(tmp_path / "home dir").items():
+        monkeypatch.setenv(name, value)
     monkeypatch.setenv("KF_RULE_CACHE_DIR", str(CACHES / "kingfisher"))
 
 

@@ -2,16 +2,17 @@
 
 import json
 import os
-import pty
 import shutil
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
 
-WAYPOST = str(Path(sys.executable).with_name("waypost"))
-SYSTEM_PATH = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath])
+WAYPOST = shutil.which("waypost", path=sysconfig.get_path("scripts"))
+SYSTEM_PATH = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath.removeprefix(".;")])
+# Few programs start on Windows without these.
+OF_WINDOWS = {name: os.environ[name] for name in ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP") if name in os.environ}
 AGENT = {"WAYPOST_CALLER": "", "CLAUDECODE": "1"}
 # What programs would otherwise compile or unpack in each scratch home, which takes them seconds.
 CACHES = Path(__file__).parents[1] / ".pytest_cache/programs"
@@ -19,7 +20,7 @@ GIT_CONFIG = "[user]\nname = Test\nemail = test@example.com\n[maintenance]\nauto
 
 CART = "def total(prices):\n    return sum(prices)\n"
 CART_TEST = """\
-import sys
+import sysconfig
 from cart import total
 
 if total([1, 2]) != 3.6:
@@ -33,12 +34,26 @@ def require(is_there, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
+def home_variables(home):
+    if os.name != "nt":
+        return {"HOME": str(home)}
+    folders = {"APPDATA": str(home / "AppData/Roaming"), "LOCAL_APPDATA": str(home / "AppData/Local")}
+    overrides = {f"WIN_PD_OVERRIDE_{name}": folder for name, folder in folders.items()}  # platformdirs asks Windows
+    return OF_WINDOWS | overrides | {"HOME": str(home), "USERPROFILE": str(home)}
+
+
+def delete(folder):
+    for file in folder.rglob(".git/objects/*/*") if os.name == "nt" else ():
+        file.chmod(0o666)  # git makes them read-only, and Windows then keeps them
+    shutil.rmtree(folder)
+
+
 class Repo:
     def __init__(self, root, home):
         self.root, self.home = root, home
         self.env = {
             "PATH": os.pathsep.join([os.path.dirname(WAYPOST), SYSTEM_PATH]),
-            "HOME": str(home),
+            **home_variables(home),
             "LANG": "C.UTF-8",
             "WAYPOST_CALLER": "person",
             "HF_HUB_OFFLINE": "1",
@@ -63,13 +78,13 @@ class Repo:
 
     def become(self, other):
         """Become a copy of another repository. What was trusted there is not trusted here."""
-        shutil.rmtree(self.root)
+        delete(self.root)
         shutil.copytree(other.root, self.root, symlinks=True, copy_function=shutil.copy)
         self.git("update-index", "-q", "--refresh")
         return self
 
     def git(self, *arguments):
-        done = subprocess.run(["git", *arguments], cwd=self.root, env=self.env, capture_output=True, text=True)
+        done = subprocess.run(["git", *arguments], cwd=self.root, env=self.env, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -94,7 +109,8 @@ class Repo:
         """Every file outside `.git` and `.waypost`, with its bytes."""
         files = (file for file in self.root.rglob("*") if file.is_file())
         relative = ((file.relative_to(self.root), file) for file in files)
-        return {str(path): file.read_bytes() for path, file in relative if path.parts[0] not in (".git", ".waypost")}
+        ours = (".git", ".waypost")
+        return {path.as_posix(): file.read_bytes() for path, file in relative if path.parts[0] not in ours}
 
     def call(self, *arguments, stdin="", env=None, cwd="."):
         return subprocess.run(
@@ -122,7 +138,9 @@ class Repo:
         return done.stderr
 
     def at_terminal(self, *arguments, typed="", env=None):
-        keyboard, terminal = pty.openpty()
+        if os.name == "nt":
+            pytest.skip("Windows has no pseudo-terminal to type into")
+        keyboard, terminal = os.openpty()
         os.write(keyboard, typed.encode())
         options = {"cwd": self.root, "env": self.env | {"WAYPOST_CALLER": ""} | (env or {}), "encoding": "utf-8"}
         done = subprocess.run([WAYPOST, *arguments], stdin=terminal, capture_output=True, timeout=60, **options)
