@@ -52,7 +52,7 @@ def _dispatch(words: list[str]) -> int:
         words = [*words[1:], "--json"]
     if words[:1] == ["--version"] or words in (["-V"], ["version"]):
         return _write(f"waypost {__version__}")
-    if words == ["review"] and command_line_caller().is_person and sys.stdin.isatty() and sys.stdout.isatty():
+    if words == ["review"] and command_line_caller().presence and sys.stdout.isatty():
         from waypost.cli.review import review
 
         return review(Call(command_line_caller(), os.getcwd()))
@@ -105,7 +105,7 @@ def _is_only_options(words: list[str]) -> bool:
 
 def _preview(operation: Operation, call: Call, arguments: dict[str, Any]) -> str:
     """What a person at a terminal is to agree to, if anything."""
-    if not (call.caller.is_person and sys.stdin.isatty()):
+    if not call.caller.presence:
         return ""
     preview = operation.run(call, arguments | {"dry_run": True})
     return "" if isinstance(preview, Listing) and not preview.results else preview.render()

@@ -61,6 +61,7 @@ def open_cache(project: Project, *, thorough: bool) -> apsw.Connection:
                 return cache
             return refresh(project, cache)
         except db.DAMAGED:
+            db.let_go(path)
             for suffix in ("", "-wal", "-shm"):
                 remove(path + suffix)
             return refresh(project, db.connect(path, _SCHEMA, patience=_PATIENCE))
@@ -76,6 +77,7 @@ def discard_if_damaged(project: Project) -> bool:
             return False
     except db.DAMAGED:
         pass
+    db.let_go(path)
     for suffix in ("", "-wal", "-shm"):
         remove(path + suffix)
     return True

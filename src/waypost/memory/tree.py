@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from zlib import crc32
 
 from waypost.base import scopes
+from waypost.base.files import as_bytes
 from waypost.base.project import Project
 from waypost.code.sources import UNSETTLED, as_source, read_source, settled_version
 
@@ -85,7 +86,7 @@ class Tree:
             self.version(path)
             if self.revision and path in self._not_as_on_disk():
                 stored = self._git("cat-file", "blob", f"{self.revision.rstrip(':')}:{path}")
-                source = as_source(path, os.fsencode(stored)) if path in self._all_files() else None
+                source = as_source(path, as_bytes(stored)) if path in self._all_files() else None
             else:
                 source = read_source(self.project.root, path) if self.project.relative(path) == path else None
             self._texts[path] = source.text if source and not source.skipped else None

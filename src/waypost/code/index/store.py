@@ -7,6 +7,7 @@ import time
 
 import apsw
 
+from waypost.base import db
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.code.definitions import Definition
@@ -117,6 +118,7 @@ def discard(folder: str) -> None:
     from shutil import rmtree
 
     with _WriterLock(folder):
+        db.let_go(os.path.join(folder, "catalog.db"))
         rmtree(folder, ignore_errors=True)
 
 

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from waypost.base.files import version_of
 from waypost.base.project import FOLDER as OUR_FOLDER
-from waypost.base.project import Project
+from waypost.base.project import Project, as_git_spells
 from waypost.base.record import Record
 from waypost.code.index.catalog import FILE, FOLDER, ODD_NAME, RULES, Catalog
 from waypost.code.sources import TICK, UNSETTLED, settled_version
@@ -111,7 +111,7 @@ def _walk(project: Project, visible: set[str], folders: dict[str, Entry], began:
 def _folder(root: str, path: str, began: int) -> tuple[Entry, list[tuple[str, bool]]]:
     try:
         with os.scandir(f"{root}/{path}") as entries:
-            names = sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries)
+            names = sorted((as_git_spells(entry.name), entry.is_dir(follow_symlinks=False)) for entry in entries)
         version = settled_version(os.lstat(f"{root}/{path}"), began)
     except PermissionError:
         return (FOLDER, _rule_version(f"{root}/{path}", began), ABSENT), []
