@@ -174,3 +174,12 @@ def test_detecting_again_keeps_the_users_own_commands(repo):
         "pnpm run dev",
         5199,
     )
+
+
+def test_doctor_says_when_a_login_shell_would_not_find_waypost(plain_repo):
+    plain_repo.run("init", "--agent", "codex")
+    (plain_repo.home / ".profile").write_text("PATH=/usr/bin:/bin\n")
+    assert "login shell" in plain_repo.call("doctor", env={"SHELL": "/bin/sh"}).stdout
+
+    (plain_repo.home / ".profile").write_text(f"PATH='{plain_repo.env['PATH']}'\n")
+    assert "login shell" not in plain_repo.call("doctor", env={"SHELL": "/bin/sh"}).stdout

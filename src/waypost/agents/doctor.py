@@ -104,6 +104,8 @@ def _probe(project: Project, name: str, launch: list[str]) -> Check:
     command = [program, "hook", name, next(iter(HOOKS[name]))]
     payload, environment = json.dumps({"cwd": project.root}), os.environ | {"WAYPOST_PROBE": "1"}
     reply = subprocess.run(command, input=payload, env=environment, capture_output=True, encoding="utf-8", timeout=20)
+    if name == "codex" and not _is_in_a_login_shell():
+        return Check(title_of(name), "problem", "its commands run in a login shell, whose PATH lacks `waypost`.")
     if "Waypost is listening" in reply.stdout:
         return Check(title_of(name), "ok", "the hook command answers")
     return Check(title_of(name), "problem", f"{program} does not answer as a hook. Reinstall Waypost.")
@@ -123,3 +125,10 @@ def _firing(board: Board, name: str, hooks: Part) -> list[Check]:
         return [Check(title, "ok", f"a hook last fired {ago(heard)}")]
     trust = [Check(title, "problem", f"it does not trust {untrusted} yet. To fix it, {step}.")] if untrusted else []
     return trust or [Check(title, "note", "no hook has fired since the set-up. Start a session, then check again.")]
+
+
+def _is_in_a_login_shell() -> bool:
+    if not (shell := on_path(os.environ.get("SHELL", ""))):
+        return True
+    asking = [shell, "-l", "-c", "command -v waypost"]
+    return not subprocess.run(asking, stdin=subprocess.DEVNULL, capture_output=True, timeout=20).returncode

@@ -16,7 +16,7 @@ from waypost.app.login import Login, login_for, sign_in
 from waypost.app.recording import Run, keep
 from waypost.app.secrecy import Secrets
 from waypost.app.target import looks_destructive
-from waypost.base.budget import clamp, counted
+from waypost.base.budget import clamp, counted, first_few
 from waypost.base.caller import is_for_the_gateway
 from waypost.base.errors import Refused
 from waypost.base.project import Project
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from waypost.app.visit import Visit
 
 _MOST_PAGES, _LONGEST_WAIT, _MOST_UNFINISHED = 500, 30, 3
-_NAMED = 5
 _NOT_PAGES = (".pdf", ".zip", ".gz", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".mp4", ".mp3", ".csv")
 
 
@@ -65,8 +64,7 @@ class Audit(Run):
         lines += [f"({self.omitted} more; raise --limit to see them)"] * bool(self.omitted)
         lines += ["Pages:", *(each.render() for each in self.pages)]
         for title, urls in (("Not followed", self.avoided), ("Blocked", self.blocked)):
-            more = f" and {len(urls) - _NAMED} more" * (len(urls) > _NAMED)
-            lines += [f"{title}: {', '.join(urls[:_NAMED])}{more}"] * bool(urls)
+            lines += [f"{title}: {first_few(urls)}"] * bool(urls)
         return "\n".join([*lines, *self.closing_lines(), self.summary])
 
     def has_findings(self) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from waypost.app.secrecy import Secrets
 from waypost.app.store import opened
 from waypost.base import db
-from waypost.base.budget import clamp, counted
+from waypost.base.budget import clamp, counted, first_few
 from waypost.base.clock import ago
 from waypost.base.project import Project
 from waypost.base.result import Listing, Result
@@ -19,7 +19,6 @@ UNFINISHED, EXCEPTION, REJECTION, FAILED_REQUEST, ERROR, WARNING = KINDS
 Sighting = tuple[str, str, str, str]
 """The kind, the message, the place in a script, and the page."""
 _MOST_KEPT = 2_000
-_PAGES_SHOWN = 5
 
 
 class BrowserError(Result):
@@ -32,11 +31,9 @@ class BrowserError(Result):
     at: float = 0
 
     def render(self) -> str:
-        more = len(self.pages) - _PAGES_SHOWN
-        pages = ", ".join(self.pages[:_PAGES_SHOWN]) + f" and {more} more" * (more > 0)
         when = f" ({' and '.join(self.sources)}, {ago(self.at)})" * bool(self.sources)
         place = f"  at {self.place}" * bool(self.place)
-        return f"{self.kind}: {self.message!r}{place}\n  {counted(self.count, 'time')} on {pages}{when}"
+        return f"{self.kind}: {self.message!r}{place}\n  {counted(self.count, 'time')} on {first_few(self.pages)}{when}"
 
 
 class Cleared(Result):

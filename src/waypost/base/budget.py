@@ -6,7 +6,7 @@ from waypost.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
     from typing import TypeVar
 
     Item = TypeVar("Item")
@@ -41,6 +41,13 @@ def one_line(text: str, size: int) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def first_few(names: Iterable[str], most: int = 5) -> str:
+    """As "a, b and 3 more"."""
+    every = list(names)
+    shown = ", ".join(one_line(name, 200) for name in every[:most])
+    return shown + f" and {len(every) - most:,} more" * (len(every) > most)
 
 
 class Section(Record):

@@ -41,12 +41,20 @@ class Project:
             if not name:
                 return cls(outside_git) if outside_git else None
 
+    def folder_of(self, worktree: str) -> str:
+        """Where git has a worktree. Empty if git has forgotten it, or for the main worktree of a bare repository."""
+        dot_git = self.common_dir or ""
+        if worktree:
+            own = os.path.join(dot_git, "worktrees", worktree)
+            dot_git = os.path.join(own, _first_line(own, "gitdir"))
+        return _real(os.path.dirname(dot_git)) * (os.path.basename(dot_git) == ".git")
+
     def sibling(self, worktree: str) -> Project | None:
-        """Another worktree of this clone, by git's name for it. None if its folder is gone."""
-        common = self.common_dir or ""
-        dot_git = _first_line(common, "worktrees", worktree, "gitdir") if worktree else common
-        found = Project.find(os.path.dirname(os.path.join(common, "worktrees", worktree, dot_git))) if common else self
-        return found if found and (found.common_dir, found.worktree) == (self.common_dir, worktree) else None
+        """A worktree of this clone, by git's name for it. None if its folder is gone."""
+        if worktree == self.worktree:
+            return self
+        found = Project(folder) if (folder := self.folder_of(worktree)) else None
+        return found if found and found.git_dir and found.worktree == worktree else None
 
     @property
     def private(self) -> str:

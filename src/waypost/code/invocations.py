@@ -8,7 +8,7 @@ from waypost.base.syntax import ECMASCRIPT, line_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping
+    from collections.abc import Mapping
 
     from ast_grep_py import SgNode
 
@@ -82,20 +82,6 @@ def all_invocations(source: SourceFile) -> list[Invocation]:
     """Every call, an outer one before those that it holds."""
     kinds = _CALLS.get(source.language)
     return [*map(Invocation, source.root.find_all(any=[{"kind": kind} for kind in kinds]))] if kinds else []
-
-
-def invocations(source: SourceFile, names: Collection[str], within: SgNode | None = None) -> list[Invocation]:
-    """The calls of any of these names, an outer one before those that it holds."""
-    if source.language not in _CALLS:
-        return []
-    field = "method" if source.language == "ruby" else "name" if source.language == "java" else "function"
-    ending = rf"\b({'|'.join(map(re.escape, names))})$"
-    named = [
-        {"has": {"field": each, "regex": ending}} for each in ({field, "name"} if source.language == "php" else [field])
-    ]
-    kinds = [{"kind": kind} for kind in _CALLS[source.language]]
-    found = (within or source.root).find_all({"rule": {"all": [{"any": kinds}, {"any": named}]}})  # type: ignore[call-overload]
-    return [call for call in map(Invocation, found) if call.name in names]
 
 
 def bare(node: SgNode) -> SgNode:

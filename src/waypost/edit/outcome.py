@@ -66,7 +66,3 @@ def _action(change: Change) -> str:
     if change.old_path:
         return "moved"
     return "created" if change.before is None else "removed" if change.after is None else "changed"
-
-
-def some_of(paths: list[str]) -> str:
-    return ", ".join(sorted(paths)[:5]) + f" and {len(paths) - 5:,} more" * (len(paths) > 5)

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Sequence
 
-from waypost.base.budget import counted
+from waypost.base.budget import counted, first_few
 from waypost.base.clock import ago
 from waypost.base.errors import Refused, unknown
 from waypost.base.files import remove
@@ -19,7 +19,7 @@ from waypost.code.visible import visible_files
 from waypost.edit.entries import ABSENT, FOLDER, Entries, is_same, read_entries, remove_drafts
 from waypost.edit.history import History
 from waypost.edit.moving import moves_between
-from waypost.edit.outcome import Edited, some_of
+from waypost.edit.outcome import Edited
 from waypost.edit.packs import drawer_of, label_of, packed, trees_of
 from waypost.edit.places import intended, parents_of
 from waypost.edit.transaction import Transaction
@@ -37,7 +37,7 @@ class Snapshot(Result):
     """The oldest snapshots, which made room for it."""
 
     def render(self) -> str:
-        dropped = f" Dropped {some_of(self.dropped)}, as {_MOST_SNAPSHOTS} are kept." * bool(self.dropped)
+        dropped = f" Dropped {first_few(sorted(self.dropped))}, as {_MOST_SNAPSHOTS} are kept." * bool(self.dropped)
         return f"{self.name}: {counted(self.files, 'file')}, saved {ago(self.time)}.{dropped}"
 
 
@@ -74,20 +74,20 @@ def restore(transaction: Transaction, cwd: str, name: str, paths: Sequence[str],
     tops = tuple(f"{intended(project, cwd, path)}/".removeprefix("./") for path in paths) or ("",)
     wanted = {path: saved.get(path, ABSENT) for path in edited if f"{path}/".startswith(tops)}
     if paths and not wanted:
-        raise Refused(f"snapshot {snapshot.name} holds nothing at {some_of(list(paths))}. Check the path.")
+        raise Refused(f"snapshot {snapshot.name} holds nothing at {first_few(sorted(paths))}. Check the path.")
     now = read_entries(project, list(wanted))
     later = [
         path for path in wanted if not any(is_same(now[path], each) for each in (wanted[path], edited[path], ABSENT))
     ]
     if later and not force:
         raise Refused(
-            f"{some_of(later)} changed after the snapshot, and not through Waypost, so restore would destroy that "
+            f"{first_few(sorted(later))} changed after the snapshot, and not through Waypost, so restore would destroy that "
             "work. --force moves it to the trash, from which `waypost undo` brings it back."
         )
     if not paths and (
         new := [path for path in _files(project) if path not in edited and _is_newer(project, path, snapshot)]
     ):
-        transaction.warnings.append(f"new since the snapshot, and left in place: {some_of(new)}.")
+        transaction.warnings.append(f"new since the snapshot, and left in place: {first_few(sorted(new))}.")
     return transaction.commit(f"restore of {snapshot.name}", now, wanted, moves=moves_between(now, wanted))
 
 

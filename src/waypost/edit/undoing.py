@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from waypost.base.budget import first_few
 from waypost.base.errors import Refused
 from waypost.edit.entries import is_same, read_entries
 from waypost.edit.history import Step
 from waypost.edit.moving import moves_between
-from waypost.edit.outcome import Edited, some_of
+from waypost.edit.outcome import Edited
 from waypost.edit.places import check_confined
 from waypost.edit.transaction import Transaction
 
@@ -22,7 +23,7 @@ def undo(transaction: Transaction, number: int) -> Edited:
     changed = [path for path in now if not (is_same(now[path], after[path]) or is_same(now[path], before[path]))]
     if changed:
         raise Refused(
-            f"{some_of(changed)} changed after edit {step.number} ({step.title}), and undo would destroy that work. "
+            f"{first_few(sorted(changed))} changed after edit {step.number} ({step.title}), and undo would destroy that work. "
             "Take the later change back first, or use `waypost patch`."
         )
     title = f"undo of edit {step.number}" if step.undoes else f"undo of {step.title}"

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from waypost.base.budget import clamp, one_line
+from waypost.base.budget import one_line, paged
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.result import Listing, Result
@@ -98,12 +98,7 @@ def critique(project: Project, text: str, limit: int) -> Critique:
     points.sort(key=lambda each: (each.id not in certain, (*_ORDER, each.kind).index(each.kind)))
     unread = f" Only the first {_MOST_STEPS} steps were compared with memory." * (len(steps) > _MOST_STEPS)
     judged = "A plan can only be compared with memory, not judged." if is_plan else "Only enforced rules were judged."
-    return Critique(
-        points[: clamp(limit)],
-        len(points[clamp(limit) :]),
-        library.warnings(),
-        f"{judged}{unread} This is not an approval.",
-    )
+    return Critique(*paged(points, 0, limit), library.warnings(), f"{judged}{unread} This is not an approval.")
 
 
 def _point(memory: Memory, breaks: bool, why: str) -> Point:

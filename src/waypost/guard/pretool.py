@@ -34,7 +34,7 @@ _WRITERS = frozenset(
     | {"dd", "sed", "perl", "patch", "apply_patch", "apply"}
 )
 _SEPARATORS = str.maketrans(";&|()`", "      ")
-_LONGEST_COMMAND, _MOST_WRITES = 1 << 20, 20_000
+_LONGEST_COMMAND, _MOST_WRITES = 1 << 18, 20_000
 
 
 class Objection(Record):
@@ -53,7 +53,7 @@ def objection_to(project: Project, cwd: str, command: str, writes: list[Write]) 
         from waypost.guard.shell_writes import writes_of
 
         if len(command) > _LONGEST_COMMAND:
-            return Objection("Waypost cannot check a command of over 1 MB. Split it.")
+            return Objection("Waypost cannot check a command of over 256 KB. Split it.")
         commands = commands_in(command, cwd)
         if why := why_for_a_person(commands):
             return Objection(f"Waypost: {why} Ask the user to do it at a terminal.")

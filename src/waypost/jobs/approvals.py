@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from hashlib import sha256
 
-from waypost.base.budget import one_line
+from waypost.base.budget import first_few
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.jobs.documents import spec_in, substance, tasks_in
@@ -68,7 +68,9 @@ class Artefacts:
         found = []
         for artefact, approval in latest_approvals(self._job).items():
             if artefact in among and approval.hashes[artefact] != self.hash(artefact):
-                what = DOCUMENTS.get(artefact) or named(unapproved(self._project, approval, self.files(), self.since))
+                what = DOCUMENTS.get(artefact) or first_few(
+                    unapproved(self._project, approval, self.files(), self.since)
+                )
                 cause = f"{what} changed after the {artefact} was approved"
                 found += [Lapse(artefact, approval.loop, cause)] * bool(what)
         return found
@@ -103,7 +105,3 @@ def fingerprint(job: Job, hashes: dict[str, str]) -> str:
 
 def differing(one: dict[str, str], other: dict[str, str]) -> list[str]:
     return sorted(path for path in one.keys() | other.keys() if one.get(path) != other.get(path))
-
-
-def named(paths: list[str]) -> str:
-    return ", ".join(one_line(path, 120) for path in paths[:5]) + f" and {len(paths) - 5:,} more" * (len(paths) > 5)

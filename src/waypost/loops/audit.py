@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from waypost.base.budget import one_line
+from waypost.base.budget import first_few, one_line
 from waypost.base.errors import Refused
 from waypost.base.git import ask_uncommitted, git
 from waypost.base.project import FOLDER, Project
 from waypost.code.sources import read_source
 from waypost.guard.diffs import Diff
 from waypost.guard.findings import CRITICAL, IMPORTANT, Finding
-from waypost.jobs.approvals import Artefacts, latest_approvals, named, unapproved
+from waypost.jobs.approvals import Artefacts, latest_approvals, unapproved
 from waypost.jobs.changes import changed_files, is_work
 from waypost.jobs.job import CANCELLED, DOCUMENTS, JOBS, Job
 from waypost.jobs.record import LARGEST_RECORD, RECORD, parse_record
@@ -95,7 +95,7 @@ def _unseen(project: Project, jobs: list[Job], files: dict[str, str], diff: Diff
         return []
     approval, job = max(approvals, key=lambda each: str(each[0].at))
     paths = unapproved(project, approval, files, diff.old, committed=diff.new == "HEAD")
-    return [_about(job, f"lapsed: {named(paths)} changed after the diff was approved")] * bool(paths)
+    return [_about(job, f"lapsed: {first_few(paths)} changed after the diff was approved")] * bool(paths)
 
 
 def _failing(project: Project, job: Job, since: str, changed: list[str]) -> Iterator[Finding]:

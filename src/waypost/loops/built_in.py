@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from waypost.base import scopes
-from waypost.base.budget import counted, one_line
+from waypost.base.budget import counted, first_few, one_line
 from waypost.base.errors import Refused
 from waypost.base.git import ask_uncommitted, git
 from waypost.base.project import FOLDER, Project
 from waypost.code.roles import TEST, role_of
-from waypost.jobs.approvals import named
 from waypost.jobs.changes import is_on, is_work
 from waypost.jobs.documents import criteria_named, parts_of
 from waypost.jobs.job import Job
@@ -89,7 +88,7 @@ def in_scope(context: Context, job: Job) -> Iterator[Check]:
         raise Refused(f"{job.folder}/spec.md names no scope")
     outside = [path for path in context.changed if not any(scopes.covers(each, path) for each in scope)]
     outside = [path for path in outside if not path.startswith(f"{FOLDER}/pages/")]
-    yield Check("in-scope", not outside, f"changed outside the spec's scope: {named(outside)}")
+    yield Check("in-scope", not outside, f"changed outside the spec's scope: {first_few(outside)}")
 
 
 def pr_ready(context: Context, job: Job) -> Iterator[Check]:

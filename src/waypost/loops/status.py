@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from waypost.base.budget import clip, counted, one_line
+from waypost.base.budget import clip, counted, first_few, one_line
 from waypost.base.record import Record
 from waypost.base.redact import printable
 from waypost.base.result import Result
-from waypost.jobs.approvals import Artefacts, Lapse, fingerprint, named
+from waypost.jobs.approvals import Artefacts, Lapse, fingerprint
 from waypost.jobs.documents import tasks_in
 from waypost.jobs.job import CANCELLED, DOCUMENTS, DONE, ENDED, FAILED, WAITING, Job, Verdict
 from waypost.jobs.store import Jobs
@@ -130,7 +130,9 @@ def _gate(job: Job, artefacts: Artefacts, loop: str) -> Gate:
     to_read = [f"{job.folder}/{DOCUMENTS[each]}" for each in hashes if each in DOCUMENTS]
     if "diff" in hashes:
         files = list(artefacts.files())
-        to_read.append(f"the diff against {job.base or 'nothing'}, in {counted(len(files), 'file')}: {named(files)}")
+        to_read.append(
+            f"the diff against {job.base or 'nothing'}, in {counted(len(files), 'file')}: {first_few(files)}"
+        )
     return Gate(list(hashes), fingerprint(job, hashes), to_read)
 
 

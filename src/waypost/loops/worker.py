@@ -10,13 +10,14 @@ import sys
 import time
 from threading import Thread
 
+from waypost.base.budget import first_few
 from waypost.base.errors import Refused
 from waypost.base.faults import log_fault
 from waypost.base.git import git
 from waypost.base.project import Project
 from waypost.base.syntax import ending_of
 from waypost.code.roles import is_code
-from waypost.jobs.approvals import Artefacts, differing, named
+from waypost.jobs.approvals import Artefacts, differing
 from waypost.jobs.job import DOCUMENTS, FAILED, Job, Verdict
 from waypost.jobs.store import Jobs
 from waypost.loops.transitions import conclude, save
@@ -54,7 +55,7 @@ def _validate(jobs: Jobs, name: str, worker: str) -> None:
         if (latest := jobs.named(name)) and latest.worker == worker:
             if moved := _changed_meanwhile(project, job, hashes, before.files()):
                 advice = "They must run again; git should ignore what they write."
-                job.worker, job.note = "", f"{named(moved)} changed while the validators ran. {advice}"
+                job.worker, job.note = "", f"{first_few(moved)} changed while the validators ran. {advice}"
                 jobs.save(job)
             else:
                 conclude(project, job, verdicts)

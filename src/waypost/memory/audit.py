@@ -110,7 +110,7 @@ def related(library: Library, key: str, limit: int) -> Listing:
             )
             found.setdefault(each.id, Marked(**vars(each), why=[])).why.append("contradicts it" if is_opposed else why)
     ranked = sorted((each for each in found.values() if each.id != claim.id), key=lambda each: -len(each.why))
-    return Listing(ranked[: clamp(limit)], len(ranked[clamp(limit) :]))
+    return Listing(*paged(ranked, 0, limit))
 
 
 def audit(library: Library, limit: int) -> Audit:

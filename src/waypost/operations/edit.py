@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from waypost.base.budget import clamp
+from waypost.base.budget import paged
 from waypost.base.errors import Refused
 from waypost.base.result import Listing, Result
 from waypost.operations.spec import ANYONE, Call, Text, operation
@@ -127,7 +127,7 @@ def undo(call: Call, step: int = 0, *, list_: bool = False, limit: int = 20, pre
         if not list_:
             return undo(transaction, step)
         steps = transaction.history.steps()
-        return Listing(steps[: clamp(limit)], len(steps[clamp(limit) :]), transaction.warnings)
+        return Listing(*paged(steps, 0, limit), transaction.warnings)
 
 
 @operation(callers=ANYONE)

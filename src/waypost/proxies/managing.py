@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
+from waypost.base.budget import first_few
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.redact import printable, secret_in
@@ -37,8 +38,7 @@ class Proxied(Result):
         elif self.problem or self.tools is None:
             lines.append(self.problem or "not started yet")
         else:
-            more = f" and {len(self.tools) - _MOST_SHOWN} more" * (len(self.tools) > _MOST_SHOWN)
-            lines.append(f"tools: {printable(', '.join(self.tools[:_MOST_SHOWN])) or 'none'}{more}")
+            lines.append(f"tools: {printable(first_few(self.tools, _MOST_SHOWN)) or 'none'}")
         return "\n  ".join(lines)
 
     def has_findings(self) -> bool:

@@ -6,7 +6,7 @@ import json
 import os
 
 from waypost.base.errors import unknown
-from waypost.base.files import names_in, remove, tail, write_atomically
+from waypost.base.files import names_in, remove, write_atomically
 from waypost.base.jsonlines import object_at
 from waypost.base.project import SWARM, Project
 from waypost.base.record import Record, plain
@@ -22,19 +22,6 @@ class Member(Record):
     branch: str = ""
     base: str = ""
     """The commit that it began at."""
-
-    def folder(self, project: Project) -> str:
-        """Where git has it. Empty if git has forgotten it, or for the main worktree of a bare repository."""
-        dot_git = project.common_dir or ""
-        if self.worktree:
-            own = os.path.join(dot_git, "worktrees", self.worktree)
-            dot_git = os.path.join(own, os.fsdecode(tail(os.path.join(own, "gitdir"), 4096)).strip())
-        return os.path.realpath(os.path.dirname(dot_git)) * (os.path.basename(dot_git) == ".git")
-
-    def checkout(self, project: Project) -> Project | None:
-        """None if its folder is gone."""
-        folder = self.folder(project)
-        return Project(folder) if folder and os.path.exists(os.path.join(folder, ".git")) else None
 
 
 def members_of(project: Project) -> list[Member]:

@@ -35,7 +35,7 @@ def others_changing(project: Project, paths: list[str], told: Callable[[Member, 
         return found
     ours = head(project)
     for other in everyone:
-        checkout = other.checkout(project) if other.worktree != project.worktree else None
+        checkout = project.sibling(other.worktree) if other.worktree != project.worktree else None
         untold = [path for path in paths if not told(other, path) and not path.startswith(f"{FOLDER}/")]
         for path in changing(checkout, ours, untold) if checkout and untold else ():
             found.setdefault(path, []).append(other)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from waypost.base.budget import one_line
+from waypost.base.budget import first_few, one_line
 from waypost.base.clock import ago
 from waypost.base.git import head
 from waypost.base.project import Project
@@ -39,8 +39,7 @@ class Working(Worker):
     def render(self) -> str:
         who = f"{title_of(self.client)}, {ago(self.updated)}"
         task = f"{self.state}: {one_line(self.task, 100)} ({who})" if self.task else "no task"
-        more = f" and {len(self.files) - _MOST_NAMED:,} more" * (len(self.files) > _MOST_NAMED)
-        files = [f"changing {', '.join(self.files[:_MOST_NAMED])}{more}"] * bool(self.files)
+        files = [f"changing {first_few(self.files, _MOST_NAMED)}"] * bool(self.files)
         return "\n  ".join([super().render(), task, *files])
 
 
@@ -52,17 +51,17 @@ class Swarm(Listing):
 
 
 def listing(project: Project) -> Swarm:
-    return Swarm([Worker(**_place(each, each.checkout(project))) for each in members_of(project)])
+    return Swarm([Worker(**_place(each, project.sibling(each.worktree))) for each in members_of(project)])
 
 
 def status(project: Project) -> Swarm:
     everyone = with_main(project)
     if len(everyone) == 1:
         return Swarm([])
-    board, trunk = open_board(project), head(everyone[0].checkout(project) or project)
+    board, trunk = open_board(project), head(project.sibling(everyone[0].worktree) or project)
     lines, changers = [], dict[str, list[str]]()
     for member in everyone:
-        checkout = member.checkout(project)
+        checkout = project.sibling(member.worktree)
         line = Working(**_place(member, checkout), files=sorted(changing(checkout, trunk, []) if checkout else ()))
         tasks = board.on_branch(member.worktree, line.branch)
         if task := likeliest(tasks) or next(iter(tasks), None):

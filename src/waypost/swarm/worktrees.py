@@ -17,7 +17,7 @@ from waypost.guard.diffs import commit_of
 from waypost.handoff.opening import open_board
 from waypost.handoff.requests import checkpoint
 from waypost.memory.proposals import Proposals
-from waypost.swarm.members import MAIN, Member, enrol, member_named, members_of, strike_off
+from waypost.swarm.members import Member, enrol, member_named, members_of, strike_off
 
 _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|site-packages|\.waypost)/")
 _MOST_SQUASHES = 50
@@ -54,7 +54,7 @@ def create(project: Project, caller: Caller, name: str, task: str, base: str) ->
         raise Refused("a swarm needs a git repository with a commit.")
     if name in (each.name for each in members_of(project)):
         raise Refused(f"the swarm has a member {name} already. See `waypost swarm list`.")
-    path = os.path.join(f"{Member(MAIN).folder(project) or project.root}-swarm", name)
+    path = os.path.join(f"{project.folder_of('') or project.root}-swarm", name)
     if os.path.lexists(path) and (not os.path.isdir(path) or os.listdir(path)):
         raise Refused(f"{path} is in the way. Move it, or choose another name.")
     commit, is_new = commit_of(project, base or "HEAD"), not _tip_of(project, branch)
@@ -73,10 +73,10 @@ def create(project: Project, caller: Caller, name: str, task: str, base: str) ->
 def remove(project: Project, name: str, *, force: bool) -> Removed:
     """A branch whose work is nowhere else always stays."""
     member = member_named(project, name)
-    checkout, advice = member.checkout(project), "or have a person add --force."
+    checkout, advice = project.sibling(member.worktree), "or have a person add --force."
     if member.worktree == project.worktree:
         raise Refused(f"this is {member.name}'s own worktree. Run it from another.")
-    if not checkout and not force and (folder := member.folder(project)):
+    if not checkout and not force and (folder := project.folder_of(member.worktree)):
         raise Refused(f"{folder} is gone. If it moved, run `git worktree repair` there; if not, `git worktree prune`.")
     if checkout and not force and (files := _unsaved(checkout)):
         listed = one_line(", ".join(files), 200)
@@ -91,7 +91,7 @@ def remove(project: Project, name: str, *, force: bool) -> Removed:
     if checkout:
         Proposals(checkout)  # takes in what a sandbox had to leave in the worktree
         open_board(checkout)
-    if folder := member.folder(project):
+    if folder := project.folder_of(member.worktree):
         git(project, "worktree", "remove", *["--force"] * force, folder)
     if _is_merged(project, _tip_of(project, member.branch), member, own_branch):
         git(project, "branch", "-D", member.branch)

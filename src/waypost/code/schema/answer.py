@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from waypost.base.budget import clamp, counted, one_line
+from waypost.base.budget import clamp, counted, first_few, one_line
 from waypost.base.errors import Refused
 from waypost.base.result import Listing
 from waypost.code.schema import alembic, django, laravel, prisma, rails, sql, sqlalchemy_models
@@ -125,5 +125,4 @@ def _warnings(scan: Scan, databases: list[Merged]) -> Iterator[str]:
 
 
 def _some(names: Collection[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(list(names)[:_MOST_NAMED]) + more
+    return first_few(names, _MOST_NAMED)

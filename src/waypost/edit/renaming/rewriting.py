@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from waypost.base.budget import clamp, counted
+from waypost.base.budget import clamp, counted, first_few
 from waypost.base.errors import Refused
 from waypost.base.result import Result
 from waypost.base.syntax import SCRIPT, family_of
@@ -21,7 +21,7 @@ from waypost.code.source_file import SourceFile
 from waypost.code.sources import as_source
 from waypost.edit.document import Document, Splice
 from waypost.edit.entries import Entries, Entry, read_entries
-from waypost.edit.outcome import Edited, some_of
+from waypost.edit.outcome import Edited
 from waypost.edit.renaming.certainty import SURE, UNRELATED, Judge
 from waypost.edit.renaming.target import Target, target_of
 from waypost.edit.renaming.usage import Usage
@@ -151,7 +151,9 @@ class _Plan:
         """Objects have no names, so the keys of several of them look like one definition."""
         lines = [str(place.line) for place in definitions if usage.syntax_at(place)[1] == KEY]
         if lines[1:] and not self._target.definition.owner:
-            raise Refused(f"lines {some_of(lines)} of {usage.source.path} all have that key. Use `waypost patch`.")
+            raise Refused(
+                f"lines {first_few(sorted(lines))} of {usage.source.path} all have that key. Use `waypost patch`."
+            )
 
     def _check_is_free(self, source: SourceFile, bare: list[Occurrence]) -> None:
         """The new name must not hide something that the file uses, nor be hidden by it."""
@@ -182,7 +184,7 @@ def _line_filter(transaction: Transaction, cwd: str, spelt: str) -> Callable[[Oc
 
 def _unread(index: Index, target: Target) -> list[str]:
     skipped = [path for path, _ in index.catalog.skipped() if family_of(path) == target.family]
-    return [f"not searched (`waypost index --skipped` says why): {some_of(skipped)}."] if skipped else []
+    return [f"not searched (`waypost index --skipped` says why): {first_few(sorted(skipped))}."] if skipped else []
 
 
 def _note(listed: list[Left], place: Occurrence, reason: str) -> None:

@@ -6,11 +6,12 @@ import stat
 from collections.abc import Collection
 
 from waypost.base import git
+from waypost.base.budget import first_few
 from waypost.base.errors import Refused
 from waypost.base.files import as_text
 from waypost.base.project import Project
 from waypost.edit.entries import ABSENT, FOLDER, Entry, read_entries
-from waypost.edit.outcome import Edited, some_of
+from waypost.edit.outcome import Edited
 from waypost.edit.places import check_confined, parents_of
 from waypost.edit.transaction import Transaction
 from waypost.team.handoffs.closed import NOT_PLAIN, PLAIN_MODES, closed_among
@@ -91,7 +92,7 @@ def _merge(bench: Workbench, handoff: Handoff, patch: Patch, here: dict[str, tup
         bench.git("read-tree", tree)
         clashing += [file.path] * (not _applies(bench, [file], has_commits))
     raise Refused(
-        f"the patch conflicts with what is here in {some_of(clashing or [file.path for file in due])}, so none of it "
+        f"the patch conflicts with what is here in {first_few(sorted(clashing or [file.path for file in due]))}, so none of it "
         f"was applied. Set your changes aside with `git stash -u`, or check out commit {patch.base[:10]}."
     )
 

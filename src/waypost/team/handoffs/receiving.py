@@ -5,14 +5,13 @@ from __future__ import annotations
 from contextlib import suppress
 from hashlib import sha256
 
-from waypost.base.budget import counted
+from waypost.base.budget import counted, first_few
 from waypost.base.caller import Caller
 from waypost.base.clock import ago
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.result import Listing, Result
 from waypost.clients.events import Event
-from waypost.edit.outcome import some_of
 from waypost.handoff import requests
 from waypost.handoff.brief import publish
 from waypost.handoff.task import Task
@@ -140,10 +139,10 @@ def _introduction(project: Project, handoff: Handoff, relation: str) -> list[str
     lines = [f"Waypost: {handoff.author} shared handoff {handoff.id}{branch}{commit}."]
     if handoff.branch != project.branch():
         lines.append(f"This checkout is on {project.branch() or 'no branch'}.")
-    files = f"{counted(len(handoff.files), 'file')} ({some_of(handoff.files)})"
+    files = f"{counted(len(handoff.files), 'file')} ({first_few(sorted(handoff.files))})"
     if handoff.patch:
         lines.append(f"Its patch has {files}. If the user wants it here: waypost handoff apply {handoff.id}")
     elif handoff.files:
         lines.append(f"It changed {files}. No patch was shared, so only what was pushed can be here.")
     stayed = list(by_reason(handoff.left_out).items())[:10]
-    return lines + [f"Left on that machine ({reason}): {some_of(paths)}." for reason, paths in stayed]
+    return lines + [f"Left on that machine ({reason}): {first_few(sorted(paths))}." for reason, paths in stayed]

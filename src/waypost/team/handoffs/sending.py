@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from waypost.base import git
-from waypost.base.budget import counted, one_line
+from waypost.base.budget import counted, first_few, one_line
 from waypost.base.caller import Caller
 from waypost.base.errors import Refused
 from waypost.base.files import MEGABYTE
@@ -15,7 +15,6 @@ from waypost.base.project import FOLDER, Project
 from waypost.base.record import plain
 from waypost.base.redact import redact
 from waypost.base.result import Result
-from waypost.edit.outcome import some_of
 from waypost.handoff import requests
 from waypost.handoff.changes import changes_of
 from waypost.handoff.task import Task
@@ -38,8 +37,12 @@ class Sent(Result):
 
     def render(self) -> str:
         lines = [f"Shared handoff {self.id} on {self.place}, for all who can read there: {self.title}"]
-        lines += [f"Its patch has {counted(len(self.files), 'file')}: {some_of(self.files)}."] * bool(self.files)
-        lines += [f"Left out ({reason}): {some_of(paths)}." for reason, paths in by_reason(self.left_out).items()]
+        lines += [f"Its patch has {counted(len(self.files), 'file')}: {first_few(sorted(self.files))}."] * bool(
+            self.files
+        )
+        lines += [
+            f"Left out ({reason}): {first_few(sorted(paths))}." for reason, paths in by_reason(self.left_out).items()
+        ]
         lines += [f"Not sent: {counted(self.behind, 'uncommitted file')}. Add --patch for that."] * bool(self.behind)
         return "\n".join([*lines, "On the other machine: waypost resume --shared"])
 
