@@ -236,3 +236,27 @@ def test_failing_evidence_is_mended_in_the_file(repo):
     kept = repo.json("remember", "Totals are the largest price", "--present", "max(prices)")
 
     assert kept["file"] in repo.refusal("memory", "confirm", kept["id"])
+
+
+def test_the_best_of_a_queue_are_those_of_the_whole_ranking(repo):
+    repo.remember("Uploads retry three times because the gateway drops requests")
+    texts = ["Uploads retry five times because the gateway drops requests", "Totals are Decimal, not float", "Maybe x"]
+    repo.run("remember", "--from", "-", stdin="\n".join(json.dumps({"text": each}) for each in texts), env=AGENT)
+
+    first = repo.json("review", "list", "--limit", "1")
+
+    assert ([each["text"] for each in first["results"]], first["omitted"]) == ([texts[1]], 2)
+    assert list(waiting(repo)) == [texts[1], texts[0], texts[2]]
+
+
+def test_recall_follows_the_queue_and_counts_what_it_leaves_out(repo):
+    def recalled():
+        found = repo.json("recall", "gateway", "--limit", "1")
+        return [each["id"] for each in found["unreviewed"]], found["unreviewed_omitted"]
+
+    first, second = sorted(propose(repo, f"The gateway {each}") for each in ("drops requests", "is slow"))
+    assert recalled() == ([first], 1)
+    repo.run("review", "reject", first)
+    assert recalled() == ([second], 0)
+    next(repo.root.glob(".waypost/cache/*/proposals-*")).write_text("{cut")
+    assert recalled() == ([second], 0)

@@ -27,11 +27,11 @@ class Drawer:
 
     def items(self) -> dict[str, str]:
         """Each item's name and path, in order of name."""
-        spooled = self._take_in_spool()
+        spooled = self.take_in_spool()
         found = {name: os.path.join(self.folder, name) for name in names_in(self.folder)} | spooled
         return dict(sorted(found.items()))
 
-    def _take_in_spool(self) -> dict[str, str]:
+    def take_in_spool(self) -> dict[str, str]:
         """Move spooled items to the private folder, and return those that have to stay."""
         spool = f".waypost/spool/{self._name}"
         names = names_in(os.path.join(self._project.root, spool))

@@ -45,5 +45,5 @@ def overview(project: Project) -> Overview:
         state = "done" if task.summary is not None else "answered" if task.is_only_a_question() else "open"
         lines.append(TaskLine(task.id, task.summary or task.title, state, task.client, task.sessions, task.updated))
     omitted = len(board.ids_on_branch(project.worktree, branch)) - len(lines)
-    counts = library.count(), len(library.pages()), len(Proposals(project).drafts)
+    counts = library.count(), len(library.pages()), len(Proposals(project).cards)
     return Overview(lines, omitted, library.warnings(), branch, *counts)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from functools import cached_property
 
 from waypost.base.drawer import Drawer
@@ -12,10 +13,15 @@ from waypost.base.jsonlines import objects_in
 from waypost.base.project import Project
 from waypost.base.record import Record, plain
 from waypost.memory.claim import Claim
+from waypost.memory.likeness import terms_in
+from waypost.memory.proposal_index import cards_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
+
+    from waypost.memory.proposal_index import Card
 
 FORMAT = 1
 BASE_SCORE = 0.4
@@ -55,8 +61,23 @@ class Proposals:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._drawer = Drawer(project, "proposals")
-        self._paths = self._drawer.items()
-        self.drafts = [draft for path in self._paths.values() for draft in _read(path)]
+        self._spooled = self._drawer.take_in_spool()
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        return self._drawer.items()
+
+    @cached_property
+    def drafts(self) -> list[Draft]:
+        return self.read(self._paths)
+
+    @cached_property
+    def cards(self) -> dict[str, Card]:
+        """By id: each one's `gist`, `author` and, for a new claim, its `terms`, `paths` and `places`."""
+        return cards_of(self._project, self._drawer, _card)
+
+    def read(self, keys: Iterable[str]) -> list[Draft]:
+        return [draft for key in keys for draft in _read(self._path_of(key))]
 
     @cached_property
     def rejected(self) -> list[Draft]:
@@ -66,9 +87,11 @@ class Proposals:
 
     def add(self, drafts: list[Draft]) -> list[tuple[str, str]]:
         """Each one's id and status. For an exact duplicate, the answer is the one that waits or was rejected."""
-        known = {draft.gist: (draft.id, "rejected") for draft in (self.rejected if drafts else ())}
-        known |= {draft.gist: (draft.id, "proposed") for draft in self.drafts}
-        if len(self.drafts) + len({draft.gist for draft in drafts} - known.keys()) > MOST_WAITING:
+        if not drafts:
+            return []
+        known = {draft.gist: (draft.id, "rejected") for draft in self.rejected}
+        known |= {card["gist"]: (key, "proposed") for key, card in self.cards.items()}
+        if len(self.cards) + len({draft.gist for draft in drafts} - known.keys()) > MOST_WAITING:
             raise Refused(f"over {MOST_WAITING:,} proposals would be waiting. Ask the user to run `waypost review`.")
         for draft in drafts:
             if draft.gist not in known:
@@ -80,18 +103,32 @@ class Proposals:
         self._drawer.put(draft.id, _encoded(draft))
 
     def get(self, key: str) -> Draft:
-        found = [draft for draft in self.drafts if key.strip() and draft.id.startswith(key.strip().lower())]
+        start = key.strip().lower()
+        found = self.read(
+            [start] if start in self._paths else (k for k in self._paths if start and k.startswith(start))
+        )
         if len(found) != 1:
             raise Refused(f"{key[:40]!r} does not name one waiting proposal. `waypost review list` shows the ids.")
         return found[0]
 
     def withdraw(self, draft: Draft) -> None:
-        remove(self._paths[draft.id])
+        remove(self._path_of(draft.id))
 
     def file_under(self, drawer: str, draft: Draft, moment: float) -> None:
         """Move it to `rejected` or to `trash`."""
         Drawer(self._project, drawer).put(f"{int(moment * 1e9)}-{draft.id}", _encoded(draft))
         self.withdraw(draft)
+
+    def _path_of(self, key: str) -> str:
+        return self._spooled.get(key) or os.path.join(self._drawer.folder, key)
+
+
+def _card(path: str) -> Card:
+    for draft in _read(path):
+        claim, card = draft.claim, {"gist": draft.gist, "author": draft.author}
+        about = {"terms": f" {' '.join(terms_in(claim.text))} ", "paths": claim.paths, "places": claim.places}
+        return card | about if draft.action == "add" else card
+    return {}
 
 
 def _read(path: str) -> list[Draft]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections import Counter
 
 from waypost.base import scopes
 from waypost.base.budget import clamp, one_line
@@ -11,7 +12,6 @@ from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
 from waypost.base.result import Listing, Result
-from waypost.memory.claim import Claim
 from waypost.memory.library import Library
 from waypost.memory.likeness import terms_in
 from waypost.memory.proposals import Proposals
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     Item = TypeVar("Item", "Passage", "Unreviewed")
 
 _MOST_WITH_A_FILE, _MOST_PASSAGES, _MOST_MISSES = 5, 2, 200
+_ENOUGH = 1 / 3
 
 
 class Passage(Result):
@@ -72,12 +73,7 @@ def recalled(project: Project, cwd: str, query: str, path: str | None, limit: in
     scope = None if path is None else scope_of(project, cwd, path)
     library = Library(project)
     found, notes = best_for(library, query, scope, limit) if query else (library.about(scope or ".", limit), [])
-    claims = [(each.claim, each.author) for each in Proposals(project).drafts if each.action == "add"]
-    proposed = [
-        Unreviewed(each.id, each.text, each.kind, author, each.paths)
-        for each, author in claims
-        if scope is None or _applies(each, scope) or (query and not each.paths)
-    ]
+    proposed, unread = _proposed(project, query, scope, clamp(limit))
     found_summaries = summaries(sorted(terms_in(query))[:20]) if scope is None else []
     proposed += [
         Unreviewed(key[:8], text, "session summary", client, [], "unreviewed") for key, text, client in found_summaries
@@ -88,9 +84,8 @@ def recalled(project: Project, cwd: str, query: str, path: str | None, limit: in
     if query and not (passages or any(_share(query, each.text) for each in found.memories)):
         _note_miss(library, query)
     shown = unreviewed[: clamp(limit)]
-    return Recalled(
-        found.memories, found.omitted, library.warnings() + notes, passages, shown, len(unreviewed) - len(shown)
-    )
+    omitted = unread + len(unreviewed) - len(shown)
+    return Recalled(found.memories, found.omitted, library.warnings() + notes, passages, shown, omitted)
 
 
 def scope_of(project: Project, cwd: str, path: str) -> str:
@@ -100,6 +95,20 @@ def scope_of(project: Project, cwd: str, path: str) -> str:
     return scope
 
 
+def _proposed(project: Project, query: str, scope: str | None, limit: int) -> tuple[list[Unreviewed], int]:
+    """The best proposals, and how many more there are."""
+    proposals, terms = Proposals(project), terms_in(query)
+    cards, shared = proposals.cards, Counter[str]()
+    for term in (f" {each} " for each in terms):
+        shared.update([key for key, card in cards.items() if term in card.get("terms", "")])
+    sharing = (key for key, count in shared.items() if count / len(terms) >= _ENOUGH)
+    keys = sorted(sharing, key=lambda key: (-shared[key], key)) if query else [k for k in cards if "terms" in cards[k]]
+    if scope is not None:
+        keys = [key for key in keys if _applies(cards[key]["places"], scope) or (query and not cards[key]["paths"])]
+    read = ((draft.claim, draft.author) for draft in proposals.read(keys[:limit]))
+    return [Unreviewed(each.id, each.text, each.kind, author, each.paths) for each, author in read], len(keys[limit:])
+
+
 def _share(query: str, text: str) -> float:
     return len(terms_in(query) & terms_in(text)) / (len(terms_in(query)) or 1)
 
@@ -107,12 +116,12 @@ def _share(query: str, text: str) -> float:
 def _sharing(query: str, items: list[Item]) -> list[Item]:
     """Those with a third of the query's words, the most first."""
     return sorted(
-        (each for each in items if _share(query, each.text) >= 1 / 3), key=lambda each: -_share(query, each.text)
+        (each for each in items if _share(query, each.text) >= _ENOUGH), key=lambda each: -_share(query, each.text)
     )
 
 
-def _applies(claim: Claim, path: str) -> bool:
-    return any(scopes.covers(scope, path) or scopes.covers(path, scope) for scope in claim.places)
+def _applies(places: list[str], path: str) -> bool:
+    return any(scopes.covers(scope, path) or scopes.covers(path, scope) for scope in places)
 
 
 def _note_miss(library: Library, query: str) -> None:

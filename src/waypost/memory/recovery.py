@@ -29,8 +29,8 @@ def draft_recoveries(project: Project, stale: list[tuple[Claim, str]], checked: 
         for claim, reason in stale
         if claim.kind != "guardrail"
     }
-    for old in proposals.drafts:
-        is_ours = old.author == AUTHOR and old.worktree == project.worktree
+    for old in proposals.read(key for key, card in proposals.cards.items() if card["author"] == AUTHOR):
+        is_ours = old.worktree == project.worktree
         if is_ours and old.claim.id not in drafts and (checked is None or old.claim.id in checked):
             proposals.withdraw(old)
     proposals.add(list(drafts.values()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from heapq import heappop, heappush
 
 from waypost.base.budget import one_line
 from waypost.base.clock import DAY
@@ -23,7 +24,7 @@ from waypost.memory.verdict import DOUBTFUL, STALE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
 LOW_SCORE, _LOW_SCORES_WAIT = 0.5, 14 * DAY
 _REASONS = ("because", " since ", " so ", "otherwise", "instead", "rather than")
@@ -77,18 +78,25 @@ class Queue:
         self._lookalikes = Lookalikes(self._library)
 
     def ranked(self, *, tidy: bool = True) -> list[Proposal]:
-        """Best first. One with a low score that has waited two weeks goes to the trash."""
-        shown = []
-        for draft in self.proposals.drafts:
-            claim = self._subject(draft)
-            if not claim or (draft.author == AUTHOR and self._library.judge.verdict(claim).status != STALE):
-                continue
-            proposal = self.scored(draft)
-            if proposal.score >= LOW_SCORE or time.time() - draft.at <= _LOW_SCORES_WAIT:
-                shown.append(proposal)
-            elif tidy:
-                self.proposals.file_under("trash", draft, time.time())
-        return sorted(shown, key=lambda each: (-each.score, each.id))
+        return self.best(len(self.proposals.drafts), tidy=tidy)[0]
+
+    def best(self, limit: int, *, tidy: bool = True) -> tuple[list[Proposal], int]:
+        """Best first, and how many more wait. A low score that has waited two weeks goes to the trash.
+
+        Comparing a proposal with the code, memory and the rejected ones is slow, and can only lower its score. So that
+        is done just for those that might otherwise be among the best.
+        """
+        drafts = {draft.id: draft for draft in self.proposals.drafts if self._still_applies(draft)}
+        hopes = ((_score(_own_merits(draft)), draft) for draft in drafts.values())
+        waiting = sorted((-hope, draft.id) for hope, draft in hopes if self._stays(draft, hope, tidy))
+        scored, shown = dict[str, Proposal](), list[Proposal]()
+        while waiting and len(shown) < limit:
+            _, key = heappop(waiting)
+            if key in scored:
+                shown.append(scored[key])
+            elif self._stays(drafts[key], scored.setdefault(key, self.scored(drafts[key])).score, tidy):
+                heappush(waiting, (-scored[key].score, key))
+        return shown, len(waiting)
 
     def named(self, keys: Iterable[str]) -> list[Draft]:
         return list({draft.id: draft for draft in map(self.proposals.get, keys)}.values())
@@ -126,16 +134,27 @@ class Queue:
         claim = self._subject(draft) or draft.claim
         similar = self._similar(draft) if draft.action == "add" else []
         points = [
-            *self._merits(draft),
+            *_own_merits(draft),
+            *(self._drawbacks(draft) if draft.action == "add" else ()),
             *((worth, why.partition(" ")[0] + " a memory") for worth, why in similar if worth),
         ]
-        score = round(min(max(BASE_SCORE + sum(worth for worth, _ in points), 0), 1), 2)
+        score = _score(points)
         evidence = [*map(described, claim.evidence), *(f"anchor: {Anchor(**each).render()}" for each in claim.anchors)]
         if (verdict := self._library.judge.verdict(claim)).status in DOUBTFUL:
             evidence += [f"{verdict.status}: {verdict.reason}"] * (verdict.reason != draft.note) + verdict.diff
         reasons = [f"{worth:+.2f} {why}" for worth, why in points]
         about = (draft.action, draft.note, reasons, evidence, [why for _, why in similar], claim.source, draft.risk)
         return Proposal(draft.id, claim.text, claim.kind, claim.level, claim.paths, draft.author, score, *about)
+
+    def _still_applies(self, draft: Draft) -> bool:
+        claim = self._subject(draft)
+        return claim is not None and (draft.author != AUTHOR or self._library.judge.verdict(claim).status == STALE)
+
+    def _stays(self, draft: Draft, score: float, tidy: bool) -> bool:
+        stays = score >= LOW_SCORE or time.time() - draft.at <= _LOW_SCORES_WAIT
+        if tidy and not stays:
+            self.proposals.file_under("trash", draft, time.time())
+        return stays
 
     def _subject(self, draft: Draft) -> Claim | None:
         """The new claim, or the memory as it is now. None if that was replaced, or is on another branch."""
@@ -144,32 +163,18 @@ class Queue:
         found = self._library.select("WHERE id = ? AND type = 'claim'", draft.claim.id)
         return found[0][0] if found else None
 
-    def _merits(self, draft: Draft) -> Iterator[tuple[float, str]]:
-        claim, text = draft.claim, draft.claim.text.lower()
-        if draft.action != "add":
-            # Each stays under 0.7, so that a script which approves the best never retires or confirms a memory.
-            yield (0.25, "the memory is stale") if draft.author == AUTHOR else (0.15, "it is about an accepted memory")
-            return
+    def _drawbacks(self, draft: Draft) -> list[tuple[float, str]]:
+        claim = draft.claim
         verdict = self._library.judge.verdict(claim)
         rejected = [each for each in self.proposals.rejected if each.action == "add"]
         nearest = max((overlap(claim.text, each.claim.text) for each in rejected), default=0)
         of_its_kind = sum(each.claim.kind == claim.kind and each.author == draft.author for each in rejected[-20:])
-        as_written = [
-            (0.2, "it says where it applies", claim.places),
-            (0.15, "it can be checked", claim.anchors or claim.evidence),
-            (0.15, "it gives a reason", any(cue in text for cue in _REASONS)),
-            (0.1, "it is short enough to judge", 20 <= len(text) <= 300),
-            (-0.2, "it sounds temporary or unsure", _PASSING.search(text)),
-        ]
-        # A miner has judged the words already, and nearly all that it finds has a path.
-        as_mined = [(worth, why, True) for worth, why in draft.merits]
-        merits = (
-            *(as_mined or as_written),
+        drawbacks = (
             (-0.35, f"it is already in doubt: {verdict.reason}", verdict.status in DOUBTFUL),
             (-round(0.6 * nearest, 2), "it is like one that was rejected", nearest >= _SOMEWHAT_ALIKE),
             (-0.1, f"this agent's {claim.kind}s are often rejected", of_its_kind >= 5),
         )
-        yield from ((worth, why) for worth, why, applies in merits if applies)
+        return [(worth, why) for worth, why, applies in drawbacks if applies]
 
     def _similar(self, draft: Draft) -> list[tuple[float, str]]:
         claim = draft.claim
@@ -179,3 +184,24 @@ class Queue:
             relation = "contradicts" if contradicts(claim.text, other.text) or other.refuted else "repeats"
             found.append((-0.35, f"{relation} {other.id}: {one_line(other.text, 300)}"))
         return [(worth * (at == 0), why) for at, (worth, why) in enumerate(found)]
+
+
+def _own_merits(draft: Draft) -> list[tuple[float, str]]:
+    if draft.action != "add":
+        # Each stays under 0.7, so that a script which approves the best never retires or confirms a memory.
+        return [(0.25, "the memory is stale") if draft.author == AUTHOR else (0.15, "it is about an accepted memory")]
+    if draft.merits:  # a miner has judged the words already, and nearly all that it finds has a path
+        return [(worth, why) for worth, why in draft.merits]
+    claim, text = draft.claim, draft.claim.text.lower()
+    merits = (
+        (0.2, "it says where it applies", claim.places),
+        (0.15, "it can be checked", claim.anchors or claim.evidence),
+        (0.15, "it gives a reason", any(cue in text for cue in _REASONS)),
+        (0.1, "it is short enough to judge", 20 <= len(text) <= 300),
+        (-0.2, "it sounds temporary or unsure", _PASSING.search(text)),
+    )
+    return [(worth, why) for worth, why, applies in merits if applies]
+
+
+def _score(points: list[tuple[float, str]]) -> float:
+    return round(min(max(BASE_SCORE + sum(worth for worth, _ in points), 0.0), 1.0), 2)

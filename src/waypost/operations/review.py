@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from waypost.base import config
-from waypost.base.budget import paged
+from waypost.base.budget import clamp
 from waypost.base.errors import Refused
 from waypost.base.result import Listing, Result
 from waypost.operations.memory import changed
@@ -27,7 +27,7 @@ def list_(call: Call, *, limit: int = 50) -> Result:
     from waypost.memory.review import Queue
 
     queue = Queue(call.project)
-    shown, omitted = paged(queue.ranked(tidy=not call.only_looks), 0, limit)
+    shown, omitted = queue.best(clamp(limit), tidy=not call.only_looks)
     return Listing(shown, omitted, add_tickets(call, shown, queue.proposals.drafts))
 
 
