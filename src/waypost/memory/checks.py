@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import json
+import os
 import re
 import time
+from contextlib import suppress
+from zlib import crc32
 
 from waypost.base.budget import one_line
+from waypost.base.files import MEGABYTE, tail, write_atomically
 from waypost.base.git import git
+from waypost.base.jsonlines import as_object
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
 from waypost.code.patterns import lines_matching
+from waypost.code.sources import UNSETTLED
 from waypost.memory.evidence import Evidence, type_of
 from waypost.memory.tree import Tree
 from waypost.memory.verdict import STALE, UNVERIFIED, VERIFIED, Verdict
+
+_WORTH_A_NOTE = 30
 
 
 def on_pattern(tree: Tree, evidence: Evidence, paths: list[str]) -> Verdict | None:
@@ -21,11 +30,33 @@ def on_pattern(tree: Tree, evidence: Evidence, paths: list[str]) -> Verdict | No
     pattern, where = evidence[kind], ", ".join(paths) or "the project"
     if empty := next((path for path in paths if not tree.files([path])), None):
         return Verdict(STALE, f"no file is in {empty}")
+    if not (match := _first_match(tree, pattern, paths)):
+        return None if kind == "absent" else Verdict(STALE, f"`{pattern}` is not in {where}")
+    path, line, text = match
+    found = Verdict(STALE, f"`{pattern}` is at {path}:{line}", [f"+ {one_line(sanitize(text, 2000), 200)}"])
+    return found if kind == "absent" else None
+
+
+def _first_match(tree: Tree, pattern: str, paths: list[str]) -> tuple[str, int, str] | None:
+    """A note names the files that had none, so that one edit does not have the whole project read again."""
+    is_noted = not tree.revision and os.path.isdir(tree.project.folder)
+    note = f"{tree.project.cache}/patterns-1/{crc32(ascii((pattern, paths)).encode()):x}" if is_noted else ""
+    known = as_object(tail(note, 64 * MEGABYTE).decode(errors="replace")).get(pattern, {})
+    without, read, match = {}, 0, None
     for path in tree.files(paths):
-        for line, text in lines_matching(pattern, path, tree.text(path) or ""):
-            found = Verdict(STALE, f"`{pattern}` is at {path}:{line}", [f"+ {one_line(sanitize(text, 2000), 200)}"])
-            return found if kind == "absent" else None
-    return None if kind == "absent" else Verdict(STALE, f"`{pattern}` is not in {where}")
+        version = tree.version(path)
+        if version == UNSETTLED or version != known.get(path):
+            if match:
+                continue
+            read += 1
+            if lines := lines_matching(pattern, path, tree.text(path) or ""):
+                match = (path, *lines[0])
+                continue
+        without[path] = version
+    if note and read > _WORTH_A_NOTE:
+        with suppress(OSError):
+            write_atomically(note, json.dumps({pattern: without}).encode())
+    return match
 
 
 def on_run(project: Project, evidence: Evidence, seconds: float) -> Verdict:
