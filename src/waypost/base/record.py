@@ -29,9 +29,12 @@ class Record:
         cls._containers = tuple(name for name in cls._fields if type(getattr(cls, name, None)) in (list, dict))
 
     def __init__(self, *values: Any, **named: Any) -> None:
+        own = self.__dict__
         for name in self._containers:
-            setattr(self, name, getattr(self, name).copy())
-        self.__dict__.update(zip(self._fields, values, strict=False), **named)
+            own[name] = getattr(self, name).copy()
+        if values:
+            own.update(zip(self._fields, values))  # noqa: B905 - a keyword makes it a third slower
+        own.update(named)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and plain(other) == plain(self)

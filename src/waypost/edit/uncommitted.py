@@ -121,7 +121,8 @@ def _described(
     project: Project, change: Change, counts: dict[str, list[int]], closed: set[str]
 ) -> tuple[ChangedFile, list[str]]:
     state = "new" if change.before is None else "deleted" if change.after is None else "modified"
-    plain = unified(change.path, change.before or "", change.after or "")[2:]
+    sides = [change.before or "", change.after or ""]
+    plain = unified(change.path, *sides)[2:]
     own = [sum(line[0] == sign for line in plain) for sign in "+-"]
     added, removed = own if change.old_path else counts.get(change.path, own)
     lines, note = [], "not shown, as it is ignored or may hold secrets"
@@ -129,13 +130,14 @@ def _described(
         unread = "" if change.after is None else read_source(project.root, change.path).skipped
         is_too_large = (removed and not change.before) or (added and not change.after)
         note = unread or "too large to show" * bool(is_too_large)
-        lines = [] if note else _redacted_lines(change)
+        lines = [] if note else _redacted_lines(change.path, sides, plain)
     if not (lines or note or change.old_path or state != "modified"):
         note = "a secret changed" if plain else "only its mode or line endings"
     state = f"renamed from {change.old_path}" if change.old_path else state
     return ChangedFile(change.path, state, added, removed, note), lines
 
 
-def _redacted_lines(change: Change) -> list[str]:
+def _redacted_lines(path: str, sides: list[str], plain: list[str]) -> list[str]:
     """Each side is redacted whole, since a hunk may hold too little of a key to show that it is one."""
-    return unified(change.path, *(redact(printable(text or "")) for text in (change.before, change.after)))[2:]
+    redacted = [redact(printable(text)) for text in sides]
+    return plain if redacted == sides else unified(path, *redacted)[2:]
