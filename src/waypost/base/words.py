@@ -18,7 +18,10 @@ def split_words(text: str) -> list[str]:
     words = []
     for word in re.findall(r"[^\W_]+", _paired(text)):
         words.append(word.lower())
-        if not (word.islower() or word.isupper()) and len(parts := spaced(word).lower().split()) > 1:
+        if (
+            not (word.islower() or word[1:].islower() or word.isupper())
+            and len(parts := spaced(word).lower().split()) > 1
+        ):
             words += parts
     return words
 

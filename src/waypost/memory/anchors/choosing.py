@@ -48,15 +48,15 @@ def _aboutness(wording: Wording, wanted: dict[str, float], document: Document, h
         if share := share + (_IN_THE_NAME / sqrt(len(title)) if term in title else 0):
             score += weight * share * document.rarity(term)
     if not chosen:
-        score += sum(2 for each in wording.names if len(each) > 5 and any(each in line.text for line in held))
+        score += sum(2 for each in wording.names if len(each) > 5 and each in document.holder_texts[holder])
     score /= 1 + 0.12 * log(len(held))
     if name in wording.names and not any(name in each.split(".") for each in chosen):
         score += _NAMED_CLASS if document.is_class(holder) else _NAMED * (2 if is_code(name) else 1)
     elif name in wording.words and not chosen and not document.is_class(holder):
         score += _AS_A_WORD
-    if all(map(document.is_class, chosen)) and any(owner in wording.words for owner in owners):
+    if not set(owners).isdisjoint(wording.words) and all(map(document.is_class, chosen)):
         score += _NAMED_OWNER
-    return score / 2 if all(each.is_import for each in held) else score
+    return score / 2 if held[0].is_import and all(each.is_import for each in held) else score
 
 
 def statements_for(wording: Wording, document: Document, holder: str) -> tuple[list[Statement], list[Statement]]:

@@ -68,6 +68,14 @@ class Document:
         }
 
     @cached_property
+    def terms(self) -> set[str]:
+        return set().union(*self.code_terms.values(), *self.comment_terms.values())
+
+    @cached_property
+    def holder_texts(self) -> dict[str, str]:
+        return {name: "\n".join(each.text for each in held) for name, held in self.holders.items()}
+
+    @cached_property
     def packages(self) -> set[str]:
         """What it imports from outside."""
         imports = "\n".join(each.text for each in self.statements if each.is_import)

@@ -38,13 +38,17 @@ def anchors_for(tree: Tree, claim: str, paths: list[str], defining: Callable[[st
 
 
 def _anchors_in(tree: Tree, document: Document, wording: Wording) -> list[Anchor]:
+    enough = min(_ENOUGH_TERMS, len(wording.terms))
+    names = [name for name in wording.names if document.has_name(name)]
+    packages = [word for word in wording.words if len(word) > 4 and word in document.packages]
+    if not (names or packages) and len(wording.terms.keys() & document.terms) < enough:
+        return []
     chosen = {holder: statements_for(wording, document, holder) for holder in holders_for(wording, document)}
     chosen = {holder: found for holder, found in chosen.items() if found[0]}
     shared = {term for holder in chosen for term in wording.terms if document.mentions(holder, term)}
-    names = [name for name in wording.names if document.has_name(name)]
     names = [name for name in names if not any(name in document.locals_of(holder) for holder in chosen)]
-    names += [word for word in wording.words if len(word) > 4 and word in document.packages and word not in names]
-    if not chosen or (len(shared) < min(_ENOUGH_TERMS, len(wording.terms)) and not names):
+    names += [word for word in packages if word not in names]
+    if not chosen or (len(shared) < enough and not names):
         return []
     anchors = [_anchor(document, holder, *found) for holder, found in chosen.items()]
     anchors[0].names = names

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from waypost.base.words import STOP_WORDS
 from waypost.code.index.terms import stems, unsplit_stems
@@ -18,6 +19,7 @@ _FILLER = STOP_WORDS | frozenset(
     "would your give given pass passing get gets one self".split()
 )
 _EXHAUSTIVE = re.compile(r"\b(only|never|always|not|no|any|every|all|whenever|whatever|without|cannot|just|enough)\b")
+_TRAP = re.compile(r"\b(gotcha|beware|silently|quietly|even|without|still)\b")
 _ORDERING = re.compile(r"\b(before|after|first|last|then|order|precedence|overrides?|wins)\b")
 
 
@@ -26,7 +28,7 @@ class Wording:
         self._claim = claim
         text = _FILE.sub(" ", claim)
         quoted = [found[1] or found[2] for found in _QUOTED.finditer(text)]
-        self._quoted = quoted
+        self._quoted, self._lowered = quoted, text.lower()
         self.words = re.findall(r"[\w$]+", text)
         joined = re.findall(r"[\w$]+(?:\.[\w$]+)+|[\w$]+(?=\()", text)
         marked = {word for each in quoted + joined for word in re.findall(r"[\w$]+", each)}
@@ -42,17 +44,32 @@ class Wording:
         self.terms |= {_NUMBERS[word.lower()]: 1.0 for word in self.words if word.lower() in _NUMBERS}
         self.terms |= dict.fromkeys(unsplit_stems(" ".join(self.names + quoted).replace("_", "")), 1.5)
         self.terms = {term: weight for term, weight in self.terms.items() if term not in _FILLER or weight > 1}
-        self.synonyms = {other: term for term in self.terms for other in synonyms(term) if other not in self.terms}
         self.symbols = [name for name in self.names if is_code(name) or f"`{name}" in text or f"{name}(" in text]
         """The names that are surely not English, and so can be looked for without a path."""
         self.symbols += [".".join(each.split(".")[-2:]) for each in joined if "." in each and not each[0].isdigit()]
-        self.numbers = {term for term in self.terms if term[0].isdigit()}
         self.is_closed = "only" in self.words
-        self.is_exhaustive = bool(_EXHAUSTIVE.search(text.lower()))
+
+    @cached_property
+    def synonyms(self) -> dict[str, str]:
+        return {other: term for term in self.terms for other in synonyms(term) if other not in self.terms}
+
+    @cached_property
+    def numbers(self) -> set[str]:
+        return {term for term in self.terms if term[0].isdigit()}
+
+    @cached_property
+    def is_exhaustive(self) -> bool:
         """Whether adding a case could make it false."""
-        self.is_a_trap = bool(re.search(r"\b(gotcha|beware|silently|quietly|even|without|still)\b", text.lower()))
+        return bool(_EXHAUSTIVE.search(self._lowered))
+
+    @cached_property
+    def is_a_trap(self) -> bool:
         """Traps get fixed, mostly by adding code."""
-        self.is_about_order = bool(_ORDERING.search(text.lower()))
+        return bool(_TRAP.search(self._lowered))
+
+    @cached_property
+    def is_about_order(self) -> bool:
+        return bool(_ORDERING.search(self._lowered))
 
     def quotes(self, token: str) -> bool:
         """Whether the claim has this very name or string, written as code."""
@@ -68,4 +85,4 @@ class Wording:
 
 def is_code(word: str) -> bool:
     """`get_user`, `getUser` or `GetUser`, but not `User`, `JSON` or `URLs`."""
-    return "_" in word or bool(re.search(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}", word))
+    return "_" in word or (not word.islower() and bool(re.search(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}", word)))
