@@ -32,6 +32,7 @@ class Conversation:
     def __init__(self, cwd: str) -> None:
         self._cwd = cwd
         self._made_up_session = UNNAMED + os.urandom(4).hex()
+        self._marked = marked_agent()
         self._hooked: dict[str, bool] = {}
         self._project: Project | None = None
         self._unwritten: list[tuple[Project, Caller, str, str, bool]] = []
@@ -85,7 +86,7 @@ class Conversation:
     def _caller(self, client_name: str, session: str) -> Caller:
         """Always an agent. The name only labels journal entries."""
         client = next((name for name in TITLES if name in client_name.lower()), sanitize(client_name, 40) or "agent")
-        marked = marked_agent()
+        marked = self._marked
         # A server outlives /clear, so the session in its environment is a guess, and a hook's word overrides it.
         inherited = marked.session if marked and marked.client == client else ""
         return Caller(False, client, session or (UNNAMED + inherited if inherited else self._made_up_session))

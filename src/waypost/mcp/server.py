@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -41,6 +42,7 @@ def serve(transport: Callable[[Server[Any]], Awaitable[None]] = _over_stdio, *, 
             finally:
                 handlers.close()
 
+    gc.freeze()  # or a call now and then waits while all that the SDK imported is collected
     anyio.run(run)
     os._exit(0)  # a build may be under way, and the index is safe to leave at any moment
 

@@ -24,8 +24,8 @@ _CLAUSES = """
     SELECT row, vectors FROM json_each(?) CROSS JOIN files ON row = value CROSS JOIN clauses USING (digest)
     WHERE model = ? AND vectors != x''
 """
-_MATRICES: dict[str, tuple[object, Any, Any]] = {}
-"""By cache file: the state that it was read in, the rows, and their vectors."""
+_MATRICES: dict[str, tuple[object, Any, Any, Any]] = {}
+"""By cache file: the state that it was read in, the rows, their vectors, and a sample of those as columns."""
 
 
 class Meaning:
@@ -73,7 +73,7 @@ class Meaning:
         A query often fits one clause of a claim, so the best clause counts for half. And a claim that is near to many
         others is near to any query, so it is marked down.
         """
-        rows, matrix = self._matrix()
+        rows, matrix, sample = self._matrix()
         if not len(rows):
             return {}
         asked = _unit(self._embedder.vectors([query])[0])
@@ -87,11 +87,11 @@ class Meaning:
             near[row] = (near[row] + float((clauses.astype(numpy.float32) @ asked).max())) / 2
         if len(rows) < 4 * _NEIGHBOURS:
             return near
-        to_sample = numpy.sort(matrix[wanted] @ matrix[:: len(rows) // _SAMPLE + 1].T, axis=1)
+        to_sample = numpy.sort(matrix[wanted] @ sample, axis=1)
         crowding = to_sample[:, -_NEIGHBOURS - 1 : -1].mean(axis=1) - _USUAL
         return {row: near[row] - _CROWDED * each for row, each in zip(near, crowding.tolist(), strict=True)}
 
-    def _matrix(self) -> tuple[Any, Any]:
+    def _matrix(self) -> tuple[Any, Any, Any]:
         state = (self._edition(), db.value(self._cache, "SELECT max(rowid) FROM vectors"))
         if _MATRICES.get(self._cache.filename, (None,))[0] != state:
             found = db.rows(
@@ -99,7 +99,8 @@ class Meaning:
             )
             packed = numpy.frombuffer(b"".join(vector for _, vector in found), numpy.float16)
             matrix = packed.astype(numpy.float32).reshape(len(found), len(packed) // (len(found) or 1))
-            _MATRICES[self._cache.filename] = (state, numpy.array([row for row, _ in found]), matrix)
+            sample = matrix[:: len(found) // _SAMPLE + 1].T.copy()
+            _MATRICES[self._cache.filename] = (state, numpy.array([row for row, _ in found]), matrix, sample)
         return _MATRICES[self._cache.filename][1:]
 
     def _edition(self) -> str:

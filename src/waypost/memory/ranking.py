@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import lru_cache
 from math import log1p
 
 from waypost.base import db
@@ -66,12 +67,11 @@ def _are_known_keywords(library: Library, query: str) -> bool:
 
 def _shares(library: Library, query: str, rows: list[int]) -> dict[int, float]:
     """How much of the query each memory has. A word that few of these candidates have counts for more."""
-    from waypost.code.index.terms import stems
     from waypost.code.search.query import Question
     from waypost.code.search.widening import synonyms
 
     texts = db.rows(library.cache, f"SELECT row, content ->> 'text' FROM files WHERE {IN_ROWS}", json.dumps(rows))
-    terms = {row: set(stems(text)) for row, text in texts}
+    terms = {row: _stems_in(text) for row, text in texts}
     counts = {term: sum(term in each for each in terms.values()) for term in Question(query).terms}
     weights = {term: log1p(3 * len(terms) / (count + 0.5)) for term, count in counts.items()}
     senses = [(term, synonyms(term), weight / sum(weights.values())) for term, weight in weights.items()]
@@ -79,6 +79,13 @@ def _shares(library: Library, query: str, rows: list[int]) -> dict[int, float]:
         row: sum(weight * (term in has or _SYNONYM * (not has.isdisjoint(alike))) for term, alike, weight in senses)
         for row, has in terms.items()
     }
+
+
+@lru_cache(maxsize=20_000)
+def _stems_in(text: str) -> frozenset[str]:
+    from waypost.code.index.terms import stems
+
+    return frozenset(stems(text))
 
 
 def _cosines(

@@ -37,7 +37,8 @@ def commands_in_memory(project: Project, keys: Sequence[str], *, with_refuted: b
     """Each command, and what uses it."""
     library = Library(project)
     users: dict[str, list[str]] = {} if keys else {each: ["the settings"] for each in to_trust(project)}
-    for claim, _ in [library.stored(key) for key in keys] or library.all_stored():
+    with_evidence = "WHERE type = 'claim' AND content ->> 'evidence' NOT NULL ORDER BY kind, file"
+    for claim, _ in [library.stored(key) for key in keys] or library.select(with_evidence):
         for command in commands_in(claim.evidence) if with_refuted or not claim.refuted else ():
             users.setdefault(command, []).append(claim.id)
     return users
