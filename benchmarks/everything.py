@@ -29,9 +29,10 @@ from waypost.operations.command_line import parse
 from waypost.operations.spec import ANYONE
 from waypost.operations.table import NAMES, load
 
-SCALES, ENOUGH_SECONDS = (1, 10), 1.5
+SCALES = (1, 10)
 # A first round fills the caches, which the gateway then finds full.
-ROUNDS = {"hook": 7, "cli": 2, "gateway": 1, "mcp": 4}
+ROUNDS = {"hook": 7, "cli": 2, "gateway": 1, "mcp": 3}
+ONCE = ("swarm create", "index --rebuild", "dream", "benchmark", "guard", "app lint")
 # Commands joined by `;` run in turn, and leave things as they were. `fill` says what the braces stand for.
 STORIES = """
 index --rebuild | index | verify --force | verify | resume | status | checkpoint --next {words} | page | recent
@@ -221,10 +222,7 @@ def time_door(doors, door, only):
     for story in stories_for(door):
         if not any(re.search(only, f"{door} {label}") for label, _ in story):
             continue
-        began = time.perf_counter()
-        for _ in range(ROUNDS[door]):
-            if time.perf_counter() - began > ENOUGH_SECONDS:
-                break
+        for _ in range(1 if story[0][0].startswith(ONCE) else ROUNDS[door]):
             filled = doors.fill()
             try:
                 for label, line in story:
