@@ -44,7 +44,7 @@ def _decide(call: Call, console: Console, key: str, position: str) -> str:
     """Each is scored afresh, since the verdicts so far bear on it."""
     while True:
         queue = Queue(call.project)
-        if not (drafts := [each for each in queue.proposals.drafts if each.id == key]):
+        if not (drafts := queue.proposals.read([key])):
             return "gone"
         proposal = queue.scored(drafts[0])
         add_tickets(call, [proposal], drafts)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from threading import Timer
@@ -76,4 +77,6 @@ def _save(project: Project, answer: Answer) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)
     main(*sys.argv[1:])
+    gc.freeze()  # or the interpreter collects on its way out

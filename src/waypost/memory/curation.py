@@ -32,7 +32,7 @@ def request(project: Project, caller: Caller, action: str, key: str, note: str =
     library = Library(project)
     claim = library.stored(key)[0] if action == "forget" else _in_force(library, key)
     if caller.is_person:
-        return carry_out(project, action, key, note)
+        return carry_out(project, action, key, note, library)
     return _propose(project, Draft(os.urandom(5).hex(), action, claim, note, caller.client))
 
 
@@ -53,7 +53,7 @@ def edit(project: Project, caller: Caller, key: str, text: str, kind: str, paths
         return keep(project, caller, [new], vouched=False)[0]
     new.anchors, new.earlier = old.anchors, old.earlier  # today's would pass a doubtful claim off as verified
     if caller.is_person:
-        return accept(project, [new])[0]
+        return accept(project, [new], library)[0]
     return _propose(project, Draft(new.id, "add", new, "", caller.client))
 
 
@@ -74,7 +74,7 @@ def restore(project: Project, caller: Caller, key: str) -> Kept:
         setattr(claim, name, getattr(wanted, name))
     claim.supersedes = current.id
     return (
-        accept(project, [claim])[0]
+        accept(project, [claim], library)[0]
         if caller.is_person
         else _propose(project, Draft(claim.id, "add", claim, "", caller.client))
     )
@@ -86,8 +86,8 @@ def inherit(new: Claim, old: Claim) -> None:
     new.pinned, new.source, new.supersedes = old.pinned, old.source, old.id
 
 
-def carry_out(project: Project, action: str, key: str, note: str) -> Kept:
-    library = Library(project)
+def carry_out(project: Project, action: str, key: str, note: str, library: Library | None = None) -> Kept:
+    library = library or Library(project)
     claim, file = library.stored(key)
     if action == "forget":
         for version, place in library.lineage(claim.id):  # or what it replaced would come back
