@@ -43,6 +43,7 @@ def serve(transport: Callable[[Server[Any]], Awaitable[None]] = _over_stdio, *, 
                 handlers.close()
 
     gc.freeze()  # or a call now and then waits while all that the SDK imported is collected
+    gc.set_threshold(50_000)  # at the default, collecting is a third of a pass over 10,000 memories
     anyio.run(run)
     os._exit(0)  # a build may be under way, and the index is safe to leave at any moment
 
