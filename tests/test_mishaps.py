@@ -181,3 +181,12 @@ def test_an_agent_gets_its_brief_where_nothing_can_be_written(repo):
     payload = json.dumps({"session_id": "second", "prompt": "continue"})
 
     assert "Add tax" in repo.run("hook", "codex", "UserPromptSubmit", stdin=payload), repo.faults()
+
+
+def test_a_day_on_which_the_clock_is_far_ahead_deletes_no_recent_work(project, monkeypatch):
+    record(project, Event("prompt", "Add tax to the cart", client="claude", session="a"))
+    open_board(project)
+    ahead = time.time() + 400 * 86_400
+    monkeypatch.setattr(time, "time", lambda: ahead)
+
+    assert open_board(project).here()

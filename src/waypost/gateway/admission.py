@@ -8,9 +8,9 @@ import time
 from zlib import crc32
 
 from waypost.base.caller import Caller
-from waypost.base.files import MEGABYTE, names_in, tail, version_of, write_atomically
+from waypost.base.files import names_in, version_of, write_atomically
 from waypost.base.git import git
-from waypost.base.jsonlines import as_object
+from waypost.base.jsonlines import object_at
 from waypost.base.project import REQUESTS, Project
 from waypost.base.runner import start_module
 from waypost.gateway import answers
@@ -89,7 +89,7 @@ def _tracked(project: Project) -> set[str]:
 def _ever_committed(project: Project) -> set[str]:
     """A reset or a restore leaves such a file untracked. Only the commits since the last look are read."""
     note = taken_path(project, "history.json")
-    known = as_object(tail(note, 64 * MEGABYTE).decode())
+    known = object_at(note, tips=list, paths=list)
     tips = git(project, "rev-list", "--ignore-missing", "--no-walk", "--all", "--reflog", "FETCH_HEAD", "--").split()
     paths = set(known.get("paths", ()))
     if new := set(tips).difference(known.get("tips", ())):

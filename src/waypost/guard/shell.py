@@ -124,7 +124,7 @@ def _redirect(command: Command, holder: SgNode) -> None:
             # The grammar takes the arguments after a redirection for more destinations.
             target, *arguments = (_unquoted(word.text()) for word in destinations)
             command.words = command.words + arguments
-            sign = each.text().partition(destinations[0].text())[0]
+            sign = each.text()[: each.text().find(destinations[0].text())]
             if ">" in sign and ">&" not in sign:
                 command.outputs = [*command.outputs, (target, ">>" in sign)]
 

@@ -34,8 +34,11 @@ def _updated(journal: Journal, transcripts: bool, skip: str) -> Board:
     days = _retention_days(journal.project)
     today = f"{int(time.time() // DAY)} {days}"
     if days and not journal.in_memory and journal.mark("pruned") != today:
-        journal.forget_before(time.time() - days * DAY)
-        _forget_markers(journal.project, time.time() - days * DAY)
+        # Age counts to the end of the last day of use, so that one day with a wrong clock deletes nothing new.
+        last_day = int(str(journal.mark("pruned") or today).split()[0])
+        oldest = min(time.time(), (last_day + 1) * DAY) - days * DAY
+        journal.forget_before(oldest)
+        _forget_markers(journal.project, oldest)
         journal.set_mark("pruned", today)
     if transcripts:
         from waypost.handoff.backfill import import_unhooked

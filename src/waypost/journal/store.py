@@ -7,8 +7,8 @@ import os
 import time
 
 from waypost.base import db
-from waypost.base.files import MEGABYTE, remove, tail
-from waypost.base.jsonlines import objects_in
+from waypost.base.files import remove
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.base.words import searchable
 from waypost.clients.events import Event
@@ -112,8 +112,8 @@ class Journal:
         with self.db:
             for name, path in waiting.items():
                 # A file that is gone was taken in by another process; an empty one was torn by a power cut.
-                entry = next(objects_in([tail(path, 2 * MEGABYTE)]), {})
-                if entry.get("format") == FORMAT:
+                entry = object_at(path)
+                if entry.get("format") == FORMAT and isinstance(entry.get("event"), dict):
                     self.add(name, Event(**entry["event"]))
                 if entry.get("format", FORMAT) == FORMAT:
                     taken.append(path)

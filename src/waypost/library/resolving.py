@@ -6,8 +6,8 @@ import json
 import os
 
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, names_in, tail, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.files import names_in, write_atomically
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.base.record import Record, plain
 from waypost.library.dependencies import Dependency, dependencies_named
@@ -122,10 +122,8 @@ def _in_use(project: Project, name: str, kinds: list[str], here: str, *, insists
 def added(project: Project) -> list[Source]:
     """What `docs add` was given in this clone."""
     folder = os.path.join(project.private, "docs")
-    entries = [as_object(tail(os.path.join(folder, name), MEGABYTE).decode()) for name in sorted(names_in(folder))]
-    if any(each.get("format", 0) > _FORMAT for each in entries):
-        raise Refused(f"{folder} is from a newer Waypost. Upgrade Waypost to use it.")
-    return [Source(**each["source"]) for each in entries if "source" in each]
+    entries = [object_at(os.path.join(folder, name), newest=_FORMAT, source=dict) for name in sorted(names_in(folder))]
+    return [Source(**each["source"]) for each in entries if each]
 
 
 def note_added(project: Project, source: Source) -> None:

@@ -9,9 +9,10 @@ from waypost.base.caller import Caller
 from waypost.base.clock import stamp
 from waypost.base.drawer import Drawer
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, read_text, remove, tail, write_in_project
+from waypost.base.files import read_text, remove
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
+from waypost.base.rewriting import rewrite
 from waypost.memory import frontmatter
 from waypost.memory.claim import Claim, new_claim
 from waypost.memory.intake import Kept, accept, anchor, keep, shown_as_kept
@@ -102,9 +103,7 @@ def carry_out(project: Project, action: str, key: str, note: str, library: Libra
     }
     fields = changes.get(action) or _confirmation(library, claim, file)
     with editing(project, f"memory/{claim.id}", file) as file:
-        newline = "\r\n" if b"\r\n" in tail(project.confine(file), MEGABYTE) else "\n"
-        text = frontmatter.updated(read_text(project.confine(file), file), fields)
-        write_in_project(project, file, text.replace("\n", newline))
+        rewrite(project, file, frontmatter.updated(read_text(project.confine(file), file), fields))
     library = Library(project)
     library.note_use(claim.id)
     done = {"confirm": "Confirmed", "refute": "Refuted", "pin": "Pinned", "unpin": "Unpinned"}[action]

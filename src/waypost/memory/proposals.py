@@ -8,8 +8,8 @@ from functools import cached_property
 
 from waypost.base.drawer import Drawer
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, remove, tail
-from waypost.base.jsonlines import objects_in
+from waypost.base.files import remove
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.base.record import Record, plain
 from waypost.memory.claim import Claim
@@ -132,10 +132,8 @@ def _card(path: str) -> Card:
 
 
 def _read(path: str) -> list[Draft]:
-    entry = next(objects_in([tail(path, MEGABYTE)]), None)
-    if entry and entry["format"] > FORMAT:
-        raise Refused(f"{path} has format {entry['format']}, from a newer Waypost. Upgrade Waypost to use it.")
-    return [Draft(**entry["draft"] | {"claim": Claim(**entry["draft"]["claim"])})] if entry and "draft" in entry else []
+    entry = object_at(path, newest=FORMAT, draft=dict)
+    return [Draft(**entry["draft"] | {"claim": Claim(**entry["draft"]["claim"])})] if entry else []
 
 
 def _encoded(draft: Draft) -> bytes:

@@ -66,7 +66,10 @@ def _is_whole(table: str, stamp: str) -> bool:
 
 
 def _read(project: Project) -> str:
-    return tail(_path(project), 64 * MEGABYTE).decode(errors="replace")
+    try:
+        return tail(_path(project), 64 * MEGABYTE).decode(errors="replace")
+    except OSError:  # no cache can be made here
+        return ""
 
 
 def _path(project: Project) -> str:

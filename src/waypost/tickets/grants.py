@@ -11,8 +11,8 @@ import os
 from hashlib import sha256
 
 from waypost.base.errors import Refused
-from waypost.base.files import MEGABYTE, remove, tail, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.files import remove, write_atomically
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project, user_state
 from waypost.base.record import Record, plain
 from waypost.tickets.site import Site, checked_address
@@ -83,10 +83,8 @@ def address_of_the_variable() -> str:
 
 
 def stored(project: Project) -> Grant | None:
-    entry = as_object(tail(_path(project), MEGABYTE).decode(errors="replace"))
-    if entry.get("format", FORMAT) > FORMAT:
-        raise Refused(f"{_path(project)} is from a newer Waypost. Upgrade Waypost to use it.")
-    return Grant(**entry["grant"]) if "grant" in entry else None
+    entry = object_at(_path(project), newest=FORMAT, grant=dict)
+    return Grant(**entry["grant"]) if entry else None
 
 
 def keep(project: Project, grant: Grant) -> None:
