@@ -48,8 +48,14 @@ def dependencies_named(project: Project, names: set[str], here: str) -> tuple[li
     from waypost.library.locks import all_dependencies, stating_files
 
     versions = {path: version_at(os.path.join(project.root, path)) for path in (*near, *stating_files(project))}
+    if not rows and "rows" in kept and _existing(versions) == _existing(kept["versions"]):  # no manifest is new either
+        return [], kept["problems"]
     found, problems = all_dependencies(project)
     if note and os.access(project.cache, os.W_OK):
         rows = [[getattr(each, field) for field in Dependency._fields] for each in found]
         write_atomically(note, json.dumps({"versions": versions, "rows": rows, "problems": problems}).encode())
     return [each for each in found if each.name in names or each.package in names], problems
+
+
+def _existing(versions: dict[str, int]) -> dict[str, int]:
+    return {path: version for path, version in versions.items() if version}

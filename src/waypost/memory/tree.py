@@ -47,6 +47,7 @@ class Tree:
         self._texts: dict[str, str | None] = {}
         self._documents: dict[str, Document | None] = {}
         self._holders: dict[str, list[str]] | None = None
+        self._direct: dict[str, bool] = {}
         self._ignored: dict[str, bool] = {}
         self._files: set[str] | None = None
         self._differing: set[str] | None = None
@@ -88,7 +89,7 @@ class Tree:
                 stored = self._git("cat-file", "blob", f"{self.revision.rstrip(':')}:{path}")
                 source = as_source(path, as_bytes(stored)) if path in self._all_files() else None
             else:
-                source = read_source(self.project.root, path) if self.project.relative(path) == path else None
+                source = read_source(self.project.root, path) if self._is_direct(path) else None
             self._texts[path] = source.text if source and not source.skipped else None
         return self._texts[path]
 
@@ -153,6 +154,13 @@ class Tree:
         where = {"": "--untracked", STAGED: "--cached"}.get(self.revision, self.revision)
         self._holders |= word_search.search(self.project, set(words) - self._holders.keys(), where, self._all_files())
         return {word: self._holders[word] for word in words}
+
+    def _is_direct(self, path: str) -> bool:
+        """Resolving a path takes longer than reading its file, which follows no link itself. So a folder is asked."""
+        folder = path if "\\" in path else os.path.dirname(path) or "."
+        if folder not in self._direct:
+            self._direct[folder] = self.project.relative(folder) == folder
+        return self._direct[folder]
 
     def _file_version(self, path: str) -> int:
         try:
