@@ -195,7 +195,7 @@ def _cpu_of(pid):
     """Its threads to the nanosecond, and its finished children to the tick."""
     clock = ctypes.c_int()
     ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock))
-    children = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]
+    children = Path(f"/proc/{pid}/stat").read_text("utf-8").rpartition(")")[2].split()[13:15]
     return time.clock_gettime(clock.value) + sum(map(int, children)) / os.sysconf("SC_CLK_TCK")
 
 
@@ -241,7 +241,7 @@ def time_size(home, scale, only):
         project.build()
     doors = Doors(project)
     for number in range(20):
-        with open(project.root / file(number), "a") as changed:
+        with open(project.root / file(number), "a", encoding="utf-8") as changed:
             changed.write("rate = 1\n")
     doors.hook(json.dumps(["UserPromptSubmit", {"prompt": "Add tax to the cart total"}]))
     bare = min(doors.measure([sys.executable, "-c", "pass"])[0].wall for _ in range(21))

@@ -81,8 +81,8 @@ def restore(transaction: Transaction, cwd: str, name: str, paths: Sequence[str],
     ]
     if later and not force:
         raise Refused(
-            f"{first_few(sorted(later))} changed after the snapshot, and not through Waypost, so restore would destroy that "
-            "work. --force moves it to the trash, from which `waypost undo` brings it back."
+            f"{first_few(sorted(later))} changed after the snapshot, and not through Waypost, so restore would "
+            "destroy that work. --force moves it to the trash, from which `waypost undo` brings it back."
         )
     if not paths and (
         new := [path for path in _files(project) if path not in edited and _is_newer(project, path, snapshot)]

@@ -23,8 +23,8 @@ def undo(transaction: Transaction, number: int) -> Edited:
     changed = [path for path in now if not (is_same(now[path], after[path]) or is_same(now[path], before[path]))]
     if changed:
         raise Refused(
-            f"{first_few(sorted(changed))} changed after edit {step.number} ({step.title}), and undo would destroy that work. "
-            "Take the later change back first, or use `waypost patch`."
+            f"{first_few(sorted(changed))} changed after edit {step.number} ({step.title}), and undo would destroy "
+            "that work. Take the later change back first, or use `waypost patch`."
         )
     title = f"undo of edit {step.number}" if step.undoes else f"undo of {step.title}"
     return transaction.commit(title, now, before, moves=moves_between(now, before), undoes=step.number)

@@ -91,9 +91,10 @@ def _merge(bench: Workbench, handoff: Handoff, patch: Patch, here: dict[str, tup
     for file in due:
         bench.git("read-tree", tree)
         clashing += [file.path] * (not _applies(bench, [file], has_commits))
+    paths = first_few(sorted(clashing or [file.path for file in due]))
     raise Refused(
-        f"the patch conflicts with what is here in {first_few(sorted(clashing or [file.path for file in due]))}, so none of it "
-        f"was applied. Set your changes aside with `git stash -u`, or check out commit {patch.base[:10]}."
+        f"the patch conflicts with what is here in {paths}, so none of it was applied. "
+        f"Set your changes aside with `git stash -u`, or check out commit {patch.base[:10]}."
     )
 
 
