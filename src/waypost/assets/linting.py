@@ -14,7 +14,7 @@ from waypost.assets.names import Ids, Variables
 from waypost.assets.scripts import read_script
 from waypost.assets.styles import read_styles
 from waypost.assets.targets import Targets
-from waypost.base.budget import clamp
+from waypost.base.budget import first_few, paged
 from waypost.base.project import Project
 from waypost.base.result import Listing, Result
 from waypost.base.syntax import ECMASCRIPT, ending_of, language_of
@@ -73,7 +73,7 @@ def lint(project: Project, wanted: PathFilter, *, with_all: bool, limit: int) ->
     found = [*_missing_files(project, files, facts, uses), *_unknown_ids(facts, uses)]
     found += _undefined_variables(files, facts, uses, warnings)
     results = [Broken(*each) for each in sorted({(each.path, each.line, each.rule, each.target) for each in found})]
-    return Listing(results[: clamp(limit)], len(results[clamp(limit) :]), warnings)
+    return Listing(*paged(results, 0, limit), warnings)
 
 
 def _missing_files(
@@ -110,7 +110,7 @@ def _undefined_variables(
     undefined = set(filter(variables.is_undefined, {use.target for _, use in uses if use.kind == VARIABLE}))
     if variables.unread and (unsure := {name for name in undefined if not variables.is_misspelt(name)}):
         undefined -= unsure
-        names = ", ".join(sorted(unsure)[:5]) + f" and {len(unsure) - 5} more" * (len(unsure) > 5)
+        names = first_few(sorted(unsure))
         warnings.append(f"not judged, since a stylesheet such as {variables.unread[0][:100]} may define them: {names}.")
     return [
         Broken(path, use.line, "undefined-variable", use.target)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from math import sqrt
 from typing import Any
@@ -57,7 +58,7 @@ class _Cluster(Record):
 def arrange_in_lanes(boxes: Sequence[Box], edges: Iterable[Edge], row: float) -> None:
     """For boxes of one height that have their columns already. The parts go one under another, in the boxes' order."""
     top: float = _MARGIN
-    for cluster in sorted(_clusters(len(boxes), edges, with_points=False), key=lambda each: min(each.places)):
+    for cluster in sorted(_clusters(len(boxes), tuple(edges), with_points=False), key=lambda each: min(each.places)):
         first = min(place for _, place in cluster.places.values())
         for node, (_, place) in cluster.places.items():
             boxes[node].y = top + (place - first) * row
@@ -68,7 +69,7 @@ def arrange_compactly(boxes: Sequence[Box], edges: Iterable[Edge]) -> dict[Edge,
     """It returns the gaps through which each arrow passes the columns between its ends, if the diagram is small."""
     area = sum((box.width + _ACROSS) * (box.height + _DOWN) for box in boxes)
     tallest = max(sqrt(area * _HEIGHT_TO_WIDTH) * 1.15, _LEAST_HEIGHT)
-    clusters = _clusters(len(boxes), edges, with_points=len(boxes) <= _MOST_ROUTED)
+    clusters = _clusters(len(boxes), tuple(edges), with_points=len(boxes) <= _MOST_ROUTED)
     layers: dict[tuple[int, int], list[Box]] = defaultdict(list)
     gaps: dict[Edge, list[Box]] = {}
     for rank, cluster in enumerate(sorted(clusters, key=lambda each: -len(each.places))):
@@ -103,7 +104,8 @@ def curve(start: Box, start_y: float, end: Box, end_y: float, gaps: Sequence[Box
     return path
 
 
-def _clusters(count: int, edges: Iterable[Edge], *, with_points: bool) -> list[_Cluster]:
+@lru_cache(maxsize=8)  # an open view is drawn again after each edit, and few edits change its graph
+def _clusters(count: int, edges: tuple[Edge, ...], *, with_points: bool) -> list[_Cluster]:
     links = sorted({edge for edge in edges if edge[0] != edge[1]})
     linked = sorted({node for edge in links for node in edge})
     numbers = {node: at for at, node in enumerate(linked)}
