@@ -20,7 +20,7 @@ GIT_CONFIG = "[user]\nname = Test\nemail = test@example.com\n[maintenance]\nauto
 
 CART = "def total(prices):\n    return sum(prices)\n"
 CART_TEST = """\
-import sysconfig
+import sys
 from cart import total
 
 if total([1, 2]) != 3.6:

@@ -12,7 +12,7 @@ import yaml
 from waypost.loops.built_in import VALIDATORS
 from waypost.loops.definitions import BUILT_IN
 from waypost.loops.shelves import SHIPPED
-from waypost.operations.command_line import parser_for
+from waypost.operations.command_line import help_for
 from waypost.operations.table import NAMES, load
 
 FAULTY = """\
@@ -132,7 +132,7 @@ def test_every_command_that_a_skill_names_exists():
     assert len(quoted) > 50
     for words in (shlex.split(each) for each in quoted if each != "review"):
         name = next(name for name in (" ".join(words[:2]), words[0]) if name in NAMES)
-        usage = parser_for(name, load(name)).format_usage()
+        usage = help_for(name, load(name)).partition("\n\n")[0]
         assert all(f"[{word}" in usage for word in words if re.match(r"--?\w", word)), words
 
 

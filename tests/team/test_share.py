@@ -54,7 +54,8 @@ def test_a_guest_merges_without_duplicates_and_what_it_pushes_waits_for_review(m
         assert set(joined.written) == {f"memory/{checked}", f"memory/{unwanted}", "page/design", "page/rules"}
         rules = guest.read(".waypost/pages/rules.md")
         assert rules.lower().count("tests") == 1 and "Ask first" in rules
-        assert f"- Keep it short.\n<!-- from ana at {invitation['url']}" in rules and "## Git\n\nRebase." in rules
+        assert f"- Keep it short.\r\n<!-- from ana at {invitation['url']}" in rules
+        assert "## Git\r\n\r\nRebase." in rules
         guest.do("verify")
         assert not (guest.root / "ran").exists()
         assert "shared by ana at" in guest.do("memory show", id=checked).source
