@@ -1,6 +1,6 @@
 """Time the team server: two replicas on one PostgreSQL with fsync on, 200 clients and 100,000 memories.
 
-Usage: scripts/benchmark team [--seconds N]
+Usage: .venv/bin/python benchmarks/team.py [--seconds N]
 
 It starts Debian's PostgreSQL, and everything runs on this machine, the clients too.
 """
