@@ -104,7 +104,7 @@ def curve(start: Box, start_y: float, end: Box, end_y: float, gaps: Sequence[Box
     return path
 
 
-@lru_cache(maxsize=8)  # an open view is drawn again after each edit, and few edits change its graph
+@lru_cache(maxsize=8)  # a graph seldom changes between visits
 def _clusters(count: int, edges: tuple[Edge, ...], *, with_points: bool) -> list[_Cluster]:
     links = sorted({edge for edge in edges if edge[0] != edge[1]})
     linked = sorted({node for edge in links for node in edge})
