@@ -24,10 +24,12 @@ _LOADED: dict[str, dict[str, Any]] = {}
 """By root, for a server."""
 
 
-def cards_of(project: Project, drawer: Drawer, describe: Callable[[str], Card]) -> dict[str, Card]:
+def cards_of(
+    project: Project, drawer: Drawer, describe: Callable[[str], Card], *, has_spooled: bool
+) -> dict[str, Card]:
     """By id. Each write to a drawer is a rename, so its folder's times show whether anything has changed."""
     began = time.time_ns()
-    edition = UNSETTLED if drawer.take_in_spool() else _version(drawer.folder, began)
+    edition = UNSETTLED if has_spooled else _version(drawer.folder, began)
     if edition is None:
         return {}
     note = os.path.join(project.cache, _NAME) if os.path.isdir(project.folder) else ""

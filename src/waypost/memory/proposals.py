@@ -74,7 +74,7 @@ class Proposals:
     @cached_property
     def cards(self) -> dict[str, Card]:
         """By id: each one's `gist`, `author` and, for a new claim, its `terms`, `paths` and `places`."""
-        return cards_of(self._project, self._drawer, _card)
+        return cards_of(self._project, self._drawer, _card, has_spooled=bool(self._spooled))
 
     def read(self, keys: Iterable[str]) -> list[Draft]:
         return [draft for key in keys for draft in _read(self._path_of(key))]
