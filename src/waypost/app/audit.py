@@ -16,7 +16,7 @@ from waypost.app.login import Login, login_for, sign_in
 from waypost.app.recording import Run, keep
 from waypost.app.secrecy import Secrets
 from waypost.app.target import looks_destructive
-from waypost.base.budget import clamp, counted, first_few
+from waypost.base.budget import counted, first_few, paged
 from waypost.base.caller import is_for_the_gateway
 from waypost.base.errors import Refused
 from waypost.base.project import Project
@@ -139,7 +139,7 @@ def audit(
         landed_on = secrets.line(visit.short(visit.landed_on), 200)
         result.pages.append(Audited(page, visit.status, problems, landed_on * (landed_on != page)))
     errors = sorted(grouped(counts.items()).values(), key=lambda each: (KINDS.index(each.kind), -len(each.pages)))
-    result.results, result.omitted = errors[: clamp(limit)], max(len(errors) - clamp(limit), 0)
+    result.results, result.omitted = paged(errors, 0, limit)
     if any(fence.stopped.values()):
         result.warnings.append("what was blocked may be why a script fails; a person can allow it with --remote")
     result.avoided, result.blocked = ([*map(secrets.line, each)] for each in (crawl.avoided, fence.stopped))

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from waypost.app.secrecy import Secrets
 from waypost.app.store import opened
 from waypost.base import db
-from waypost.base.budget import clamp, counted, first_few
+from waypost.base.budget import counted, first_few, paged
 from waypost.base.clock import ago
 from waypost.base.project import Project
 from waypost.base.result import Listing, Result
@@ -78,8 +78,7 @@ def latest(project: Project, limit: int) -> Listing:
     for at, source, kind, message, place, *_ in rows:
         group = groups[kind, message, place]
         group.at, group.sources = max(group.at, at), sorted({source, *group.sources})
-    shown = [*groups.values()][: clamp(limit)]
-    return Listing(shown, len(groups) - len(shown))
+    return Listing(*paged([*groups.values()], 0, limit))
 
 
 def clear(project: Project) -> Cleared:

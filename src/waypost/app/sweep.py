@@ -16,7 +16,7 @@ from waypost.app.recording import Run, keep, note_on
 from waypost.app.store import opened
 from waypost.app.target import SAFE_METHODS, Target, looks_destructive
 from waypost.base import db, scopes
-from waypost.base.budget import clamp, counted
+from waypost.base.budget import counted, paged
 from waypost.base.errors import Refused
 from waypost.base.project import Project
 from waypost.base.result import Result
@@ -102,8 +102,7 @@ def sweep(
             row.was = before.get(row.key, "new")
         result.summary += f" {len(rows) + len(result.gone) or 'None'} changed since the last sweep."
     result.warnings += ["there is no earlier sweep to compare with"] * (diff and not before)
-    result.results = sorted(rows, key=lambda row: OUTCOMES.index(row.outcome))[: clamp(limit)]
-    result.omitted = len(rows) - len(result.results)
+    result.results, result.omitted = paged(sorted(rows, key=lambda row: OUTCOMES.index(row.outcome)), 0, limit)
     keep(project, author, "sweep", replies, client.secrets, result)
     return result
 

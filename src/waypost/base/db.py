@@ -8,6 +8,7 @@ import time
 import apsw
 
 from waypost.base.errors import Refused
+from waypost.base.files import remove
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +49,13 @@ def let_go(path: str) -> None:
     for connection in apsw.connections() if os.name == "nt" else ():
         if os.path.normcase(connection.filename) == os.path.normcase(path):
             connection.close(True)
+
+
+def discard(path: str) -> None:
+    """Delete a damaged database that can be filled again."""
+    let_go(path)
+    for suffix in ("", "-wal", "-shm"):
+        remove(path + suffix)
 
 
 def scratch_copy(path: str, migrations: Sequence[str]) -> apsw.Connection:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from waypost.base.budget import clamp, counted
+from waypost.base.budget import counted, paged
 from waypost.base.files import MEGABYTE
 from waypost.base.git import about_files
 from waypost.base.project import FOLDER, Project
@@ -56,8 +56,7 @@ def scan(project: Project, cwd: str, wanted: Sequence[str], limit: int) -> Scann
         for each in wanted
         if not any(map(PathFilter(project, cwd, [each]).covers, covered))
     ]
-    shown = findings[: clamp(limit)]
-    return Scanned(shown, len(findings) - len(shown), warnings, len(covered) - len(skipped))
+    return Scanned(*paged(findings, 0, limit), warnings, len(covered) - len(skipped))
 
 
 def _own_files(project: Project) -> set[str]:

@@ -7,8 +7,8 @@ import os
 import posixpath
 
 from waypost.base import scopes
-from waypost.base.files import MEGABYTE, tail, version_at, write_atomically
-from waypost.base.jsonlines import as_object
+from waypost.base.files import version_at, write_atomically
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.base.record import Record
 
@@ -37,7 +37,7 @@ class Dependency(Record):
 def dependencies_named(project: Project, names: set[str], here: str) -> tuple[list[Dependency], list[str]]:
     """Also the files that could not be read. `here` is the caller's folder, from the root."""
     note = os.path.join(project.cache, "dependencies-1.json") if project.is_set_up() else ""
-    kept = as_object(tail(note, 64 * MEGABYTE).decode(errors="replace"))
+    kept = object_at(note)
     near = [posixpath.join(folder, name) for folder in {"", here, *scopes.enclosing(here)} - {"."} for name in _STATING]
     versions = kept.get("versions", {})
     rows = [row for row in kept.get("rows", ()) if row[1] in names or row[3] in names]

@@ -9,7 +9,7 @@ import os
 import apsw
 
 from waypost.base import db
-from waypost.base.files import names_in, remove, version_at, version_of
+from waypost.base.files import names_in, version_at, version_of
 from waypost.base.project import FOLDER, Project
 from waypost.memory import cache_rows, scope_table
 from waypost.memory.cache_rows import IS_SYNCED, SYNCED
@@ -61,9 +61,7 @@ def open_cache(project: Project, *, thorough: bool) -> apsw.Connection:
                 return cache
             return refresh(project, cache)
         except db.DAMAGED:
-            db.let_go(path)
-            for suffix in ("", "-wal", "-shm"):
-                remove(path + suffix)
+            db.discard(path)
             return refresh(project, db.connect(path, _SCHEMA, patience=_PATIENCE))
     except db.UNWRITABLE:
         return refresh(project, db.scratch_copy("", _SCHEMA))
@@ -77,9 +75,7 @@ def discard_if_damaged(project: Project) -> bool:
             return False
     except db.DAMAGED:
         pass
-    db.let_go(path)
-    for suffix in ("", "-wal", "-shm"):
-        remove(path + suffix)
+    db.discard(path)
     return True
 
 

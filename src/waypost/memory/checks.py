@@ -10,9 +10,9 @@ from contextlib import suppress
 from zlib import crc32
 
 from waypost.base.budget import one_line
-from waypost.base.files import MEGABYTE, tail, write_atomically
+from waypost.base.files import write_atomically
 from waypost.base.git import git
-from waypost.base.jsonlines import as_object
+from waypost.base.jsonlines import object_at
 from waypost.base.project import Project
 from waypost.base.redact import sanitize
 from waypost.code.patterns import lines_matching
@@ -41,7 +41,7 @@ def _first_match(tree: Tree, pattern: str, paths: list[str]) -> tuple[str, int, 
     """A note names the files that had none, so that one edit does not have the whole project read again."""
     is_noted = not tree.revision and os.path.isdir(tree.project.folder)
     note = f"{tree.project.cache}/patterns-1/{crc32(ascii((pattern, paths)).encode()):x}" if is_noted else ""
-    known = as_object(tail(note, 64 * MEGABYTE).decode(errors="replace")).get(pattern, {})
+    known = object_at(note).get(pattern, {})
     without, read, match = {}, 0, None
     for path in tree.files(paths):
         version = tree.version(path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from waypost.base.budget import clamp, counted, first_few, one_line
+from waypost.base.budget import counted, first_few, one_line, paged
 from waypost.base.errors import Refused
 from waypost.base.result import Listing
 from waypost.code.schema import alembic, django, laravel, prisma, rails, sql, sqlalchemy_models
@@ -69,8 +69,8 @@ def schema(index: Index, name: str, paths: PathFilter, limit: int, *, as_mermaid
     tables = [table for each in databases for table in covered_tables(each.main, paths)]
     if name:
         tables = _called(name, tables)
-    shown = tables[: clamp(limit)]
-    found = shown, len(tables) - len(shown), [one_line(each, 600) for each in _warnings(scan, databases)]
+    shown, omitted = paged(tables, 0, limit)
+    found = shown, omitted, [one_line(each, 600) for each in _warnings(scan, databases)]
     if as_mermaid:
         return Diagram(*found, diagram(shown, with_incoming=bool(name)))
     return (OneTable if name else Schema)(*found)

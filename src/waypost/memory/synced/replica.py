@@ -6,7 +6,7 @@ import json
 import os
 
 from waypost.base import db
-from waypost.base.files import remove, write_atomically
+from waypost.base.files import write_atomically
 from waypost.base.project import Project
 from waypost.base.record import Record
 from waypost.memory.scope_table import synced_edition_path
@@ -55,8 +55,7 @@ class Replica:
         try:
             self.db = db.connect(path, _SCHEMA, patience=_PATIENCE)
         except db.DAMAGED:  # the next sync fills a new one
-            for suffix in ("", "-wal", "-shm"):
-                remove(path + suffix)
+            db.discard(path)
             self.db = db.connect(path, _SCHEMA, patience=_PATIENCE)
 
     def announce(self) -> None:
